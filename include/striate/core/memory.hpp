@@ -1,0 +1,43 @@
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <memory>
+#include <string_view>
+
+#include "striate/core/error.hpp"
+#include "striate/core/types.hpp"
+
+namespace striate::detail {
+
+/// Refuses a job that is larger than the machine's memory, before anything is allocated.
+inline void require_memory(double bytes, std::string_view job) {
+  const double installed =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  require(bytes <= installed, job, " needs ", bytes / 1e9, " GB of memory, but this machine has ",
+          installed / 1e9, " GB");
+}
+
+/// Asks for 2 MB pages. Touching fresh memory 4 kB at a time takes longer than a pass over it.
+inline void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2U << 20U;
+  if (std::align(page, page, data, bytes) != nullptr) {
+    madvise(data, bytes / page * page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+/// An uninitialised matrix with a row for each sample.
+template <class Result>
+Result allocate(Index rows, Index cols) {
+  constexpr std::size_t size = sizeof(typename Result::Scalar);
+  require_memory(static_cast<double>(rows) * static_cast<double>(cols) * size,
+                 text("an array of ", rows, " × ", cols, " values"));
+  Result result(rows, cols);
+  prefer_large_pages(result.data(), static_cast<std::size_t>(result.size()) * size);
+  return result;
+}
+
+}  // namespace striate::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+// The one pass over the data. Everything that reads samples is a kernel given to `reduce`.
+
+#include <algorithm>
+#include <vector>
+
+#include "striate/core/source.hpp"
+#include "striate/core/threads.hpp"
+
+namespace striate {
+namespace detail {
+
+/// Samples in a tile: enough for an efficient product, few enough that the tile, its responses and
+/// their slopes stay in a core's second-level cache together.
+inline Index tile_rows(Index width) {
+  return 64 * std::clamp<Index>(1024 / std::max<Index>(width, 1), 4, 32);
+}
+
+struct NoSums {
+  void operator+=(const NoSums& /*other*/) {}
+};
+
+}  // namespace detail
+
+/// Calls `kernel(tile, first, sums)` on every tile of the source, where `first` is the number of
+/// the tile's first sample, and returns the total of the sums. Each thread has its own copy of the
+/// kernel, so a `mutable` lambda can keep scratch space in its captures.
+///
+/// Tiles are grouped into chunks whose bounds depend on the source alone, and the chunks' sums are
+/// added in order. So the result has the same bits at any thread count.
+template <Real Scalar, class Source, class Sums, class Kernel>
+Sums reduce(const Source& source, const Sums& zero, const Kernel& kernel) {
+  const Index count = source.count();
+  Index rows = detail::tile_rows(volume(source.shape()));
+  if constexpr (std::same_as<Source, detail::HeldSamples<Scalar>>) {
+    rows = std::max(rows - rows % source.run, source.run);
+  }
+  const Index tiles = (count + rows - 1) / rows;
+  const Index chunks = std::min<Index>(tiles, 64);
+
+  struct alignas(64) Worker {
+    Kernel kernel;
+    Sums sums{};
+    RowMatrix<Scalar> buffer{};
+  };
+  std::vector<Worker> workers(static_cast<std::size_t>(detail::thread_count()), Worker{kernel});
+  Sums total = zero;
+
+  const auto work = [&](Index chunk, int thread) {
+    Worker& worker = workers[static_cast<std::size_t>(thread)];
+    worker.sums = zero;
+    for (Index tile = chunk * tiles / chunks; tile < (chunk + 1) * tiles / chunks; ++tile) {
+      const Index first = tile * rows;
+      worker.kernel(detail::read(source, first, std::min(rows, count - first), worker.buffer),
+                    first, worker.sums);
+    }
+  };
+  const auto merge = [&](Index /*chunk*/, int thread) {
+    total += workers[static_cast<std::size_t>(thread)].sums;
+  };
+  detail::run_jobs(chunks, work, std::is_empty_v<Sums> ? detail::Job{} : detail::Job{merge});
+  return total;
+}
+
+/// A pass without sums: `kernel(tile, first)` writes its own share of some output.
+template <Real Scalar, class Source, class Kernel>
+void for_each_tile(const Source& source, Kernel kernel) {
+  reduce<Scalar>(source, detail::NoSums{},
+                 [kernel](ConstTile<Scalar> tile, Index first, detail::NoSums& /*sums*/) mutable {
+                   kernel(tile, first);
+                 });
+}
+
+}  // namespace striate

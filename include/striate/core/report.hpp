@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "striate/core/error.hpp"
+#include "striate/core/types.hpp"
+
+namespace striate {
+
+/// Why a fit ended. The model is usable in every case: it holds the last parameters accepted.
+enum class Stop {
+  converged,        ///< The gradient on all samples, at full precision, is within the tolerance.
+  iteration_limit,  ///< `max_iterations` came first.
+  stalled,          ///< No step lowers the objective: rounding, or a wrong derivative.
+  not_finite,       ///< The objective or its derivatives overflowed, or gave NaN.
+  callback,         ///< The callback asked to stop.
+};
+
+/// Where a solver stands.
+struct Progress {
+  double objective = 0;  ///< Its mean over samples and units. Lower is better.
+  double gradient = 0;   ///< The solver's own measure, which the tolerance bounds.
+  Index samples = 0;     ///< How many these were measured on: early steps may use a subsample.
+  double passes = 0;     ///< The work so far, in passes over all samples.
+  std::optional<Stop> stop{};
+};
+
+/// The record of one iteration.
+struct Iteration : Progress {
+  Index number = 0;    ///< From 1.
+  double seconds = 0;  ///< Since the fit began.
+};
+
+/// When a solver stops.
+struct Limits {
+  double tolerance;
+  Index max_iterations;
+
+  [[nodiscard]] std::optional<Stop> verdict(const Progress& progress, Index iterations) const {
+    if (!std::isfinite(progress.objective + progress.gradient)) return Stop::not_finite;
+    if (progress.gradient <= tolerance) return Stop::converged;
+    if (iterations >= max_iterations) return Stop::iteration_limit;
+    return std::nullopt;
+  }
+};
+
+/// The size of the model that the user asked for, and the seed of its start.
+struct Setup {
+  std::optional<Index> components;
+  std::optional<Index> dimensions;
+  std::uint64_t seed;
+  bool one_by_one;  ///< The solver finds units in an order that means something.
+};
+
+/// How a fit went. `objective` and `gradient` are those of the returned model on all samples.
+struct Report {
+  Stop stop = Stop::converged;
+  double objective = 0;
+  double gradient = 0;
+  double passes = 0;
+  double seconds = 0;
+  std::vector<Iteration> history;
+  Index rank = 0;        ///< Directions in which the samples vary. The others were dropped.
+  Index dimensions = 0;  ///< Principal directions searched.
+  /// Components whose responses look Gaussian. Any rotation of these would have done as well.
+  std::vector<Index> gaussian_components;
+  std::string backend;  ///< The product, the vector instructions and the threads that ran.
+
+  [[nodiscard]] bool converged() const { return stop == Stop::converged; }
+  [[nodiscard]] Index iterations() const { return std::ssize(history); }
+
+  /// The outcome in one line.
+  [[nodiscard]] std::string message() const {
+    const char* outcome = "converged";
+    switch (stop) {
+      case Stop::converged: break;
+      case Stop::iteration_limit: outcome = "reached max_iterations"; break;
+      case Stop::stalled: outcome = "found no step that lowers the objective"; break;
+      case Stop::not_finite: outcome = "met an objective that is not finite"; break;
+      case Stop::callback: outcome = "was stopped by the callback"; break;
+    }
+    return detail::text("the fit ", outcome, " after ", iterations(), " iterations, with gradient ",
+                        gradient);
+  }
+};
+
+}  // namespace striate

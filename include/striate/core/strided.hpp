@@ -1,0 +1,50 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include "striate/core/types.hpp"
+
+namespace striate {
+
+/// How a product treats its factors. Sums are kept in float or better either way.
+enum class Precision {
+  full,
+  bfloat16,  ///< Rounded to 8 significant bits, where `has_bfloat16` says that this is faster.
+};
+
+namespace detail {
+
+/// A matrix as BLAS sees it: `lines` runs of `length` contiguous values, `stride` apart. The lines
+/// are its rows if `by_rows`, and its columns otherwise.
+template <class Element>
+struct Strided {
+  Element* data;
+  Index lines, length, stride;
+  bool by_rows;
+
+  [[nodiscard]] Index rows() const { return by_rows ? lines : length; }
+  [[nodiscard]] Index cols() const { return by_rows ? length : lines; }
+  [[nodiscard]] Strided transposed() const { return {data, lines, length, stride, !by_rows}; }
+};
+
+template <class Element, class Expression>
+Strided<Element> strided(Expression&& x) {
+  using Type = std::remove_cvref_t<Expression>;
+  static_assert(Type::InnerStrideAtCompileTime == 1 && !Type::IsVectorAtCompileTime,
+                "a product takes matrices, their blocks and their transposes");
+  return {x.data(), x.outerSize(), x.innerSize(), x.outerStride(), Type::IsRowMajor != 0};
+}
+
+/// The upper half of a float's bits, rounded to nearest.
+inline std::uint16_t to_bfloat16(float x) {
+  return static_cast<std::uint16_t>((std::bit_cast<std::uint32_t>(x) + 0x8000U) >> 16U);
+}
+
+inline float from_bfloat16(std::uint16_t bits) {
+  return std::bit_cast<float>(static_cast<std::uint32_t>(bits) << 16U);
+}
+
+}  // namespace detail
+}  // namespace striate

@@ -1,0 +1,73 @@
+#pragma once
+
+// xtensor 0.26 moved every header.
+#if __has_include(<xtensor/containers/xtensor.hpp>)
+#include <xtensor/containers/xtensor.hpp>
+#else
+#include <xtensor/xtensor.hpp>
+#endif
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+#include "striate/core/error.hpp"
+#include "striate/core/types.hpp"
+
+namespace striate {
+
+/// Any xtensor container, view or expression.
+template <class T>
+concept Tensor = xt::is_xexpression<T>::value;
+
+/// Any dense Eigen matrix, array, map or expression.
+template <class T>
+concept Dense = requires(const T& x) { []<class D>(const Eigen::DenseBase<D>&) {}(x); };
+
+/// A grey image, height × width, top row first. Files are read as 0 (black) to 1 (white).
+using Picture = xt::xtensor<float, 2>;
+
+namespace detail {
+
+/// An uninitialised row-major tensor.
+template <class Scalar, std::same_as<Index>... Extents>
+auto make_tensor(Extents... extents) {
+  using Result = xt::xtensor<Scalar, sizeof...(Extents)>;
+  return Result(typename Result::shape_type{static_cast<std::size_t>(extents)...});
+}
+
+inline Index extent(const Tensor auto& tensor, std::size_t axis) {
+  return static_cast<Index>(tensor.shape()[axis]);
+}
+
+/// A tensor's values in reading order, whatever its layout.
+template <Tensor T>
+auto row_major_values(const T& x) {
+  constexpr auto order = xt::layout_type::row_major;
+  xt::uvector<std::remove_cv_t<typename T::value_type>> values(x.size());
+  if (x.size() > 0) std::copy_n(x.template cbegin<order>(), x.size(), values.data());
+  return values;
+}
+
+/// A picture's pixels as an Eigen matrix, without a copy.
+inline Eigen::Map<RowMatrix<float>> pixels(Picture& image) {
+  return {image.data(), extent(image, 0), extent(image, 1)};
+}
+inline Eigen::Map<const RowMatrix<float>> pixels(const Picture& image) {
+  return {image.data(), extent(image, 0), extent(image, 1)};
+}
+
+/// The image itself if it is a `Picture`, and a converted copy if it is another tensor.
+template <Tensor T>
+decltype(auto) as_picture(const T& image) {
+  if constexpr (std::same_as<T, Picture>) {
+    return (image);
+  } else {
+    require(image.dimension() == 2, "a grey image has 2 axes, but this one has ",
+            image.dimension());
+    return Picture(xt::cast<float>(image));
+  }
+}
+
+}  // namespace detail
+}  // namespace striate

@@ -1,0 +1,77 @@
+#pragma once
+
+// All of the library's threading. OpenMP decides how many threads there are (OMP_NUM_THREADS).
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <functional>
+
+#include "striate/core/types.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#define STRIATE_OMP(directive) _Pragma(directive)
+#else
+#define STRIATE_OMP(directive)
+#endif
+
+namespace striate::detail {
+
+#ifdef _OPENMP
+inline int thread_count() { return omp_get_max_threads(); }
+inline int thread_number() { return omp_get_thread_num(); }
+inline void set_thread_count(int count) { omp_set_num_threads(count); }
+#else
+inline int thread_count() { return 1; }
+inline int thread_number() { return 0; }
+inline void set_thread_count(int /*count*/) {}
+#endif
+
+/// While it lives, Eigen and oneDNN stay on the calling thread. Their own threading would make the
+/// order of a sum, and so its bits, depend on the thread count.
+class OneThread {
+ public:
+  OneThread() { set_thread_count(1); }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread() { set_thread_count(before_); }
+
+ private:
+  int before_ = thread_count();
+};
+
+/// Called with a job's number, and the number of the thread that runs it.
+using Job = std::function<void(Index, int)>;
+
+/// Runs `work` for jobs 0 … count − 1 in parallel. If there is a `merge`, it follows each job on the
+/// same thread, one at a time and in order. The exception of the lowest job that throws is rethrown.
+inline void run_jobs(Index count, const Job& work, const Job& merge = {}) {
+  std::atomic<Index> failed = count;
+  std::exception_ptr failure;
+  const auto attempt = [&](const Job& step, Index job) {
+    try {
+      if (job < failed) step(job, thread_number());
+    } catch (...) {
+      STRIATE_OMP("omp critical(striate_failure)")
+      if (job < failed) {
+        failed = job;
+        failure = std::current_exception();
+      }
+    }
+  };
+  if (merge) {
+    STRIATE_OMP("omp parallel for schedule(dynamic) ordered if(count > 1)")
+    for (Index job = 0; job < count; ++job) {
+      attempt(work, job);
+      STRIATE_OMP("omp ordered")
+      attempt(merge, job);
+    }
+  } else {
+    STRIATE_OMP("omp parallel for schedule(dynamic) if(count > 1)")
+    for (Index job = 0; job < count; ++job) attempt(work, job);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace striate::detail

@@ -1,0 +1,214 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "striate/core/memory.hpp"
+#include "striate/core/random.hpp"
+#include "striate/core/threads.hpp"
+#include "striate/preprocess/image.hpp"
+
+namespace striate {
+
+/// Grey images by number: a `std::vector` of 2-D tensors, or `ImageFiles`. Optional members are
+/// `name(i)`, for error messages, and `padding()`, the default border.
+template <class T>
+concept ImageCollection = !Tensor<T> && requires(const T& images, std::size_t i) {
+  { images.size() } -> std::convertible_to<std::size_t>;
+  requires Tensor<std::remove_cvref_t<decltype(images[i])>>;
+};
+
+struct PatchOptions {
+  Index size = 16;        ///< The side, in pixels of the reduced image.
+  Index count = 100'000;  ///< If the images hold no more than this, every patch is taken once.
+  std::uint64_t seed = 0;
+  Preprocessing preprocessing{};
+};
+
+/// A source of patches, each cut when it is asked for.
+///
+/// All positions in all images are numbered in reading order and divided into `count` equal
+/// stretches, and patch i lies at a random place in stretch i. So the patches cover the images
+/// evenly, none occurs twice, and each depends only on the seed and its number.
+class Patches {
+ public:
+  /// Patches of `height` × `width`; the size in `options` is not read.
+  template <ImageCollection Images>
+  Patches(const Images& images, Index height, Index width, const PatchOptions& options)
+      : height_(height), width_(width), seed_(options.seed), steps_(options.preprocessing) {
+    detail::require(height >= 1 && width >= 1, "the patch size must be at least 1, but is ",
+                    std::min(height, width));
+    detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
+    detail::require(images.size() > 0, "there are no images to draw patches from");
+    if constexpr (requires { images.padding(); }) {
+      if (!steps_.border) steps_.border = images.padding();
+    }
+    steps_.border = steps_.border.value_or(0);
+    scenes_.resize(images.size());
+    gather(options.count, [&](std::size_t i) { return prepare(images, i); });
+  }
+
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Shape shape() const { return {height_, width_}; }
+
+  /// The steps that were taken. `downsample` is set if it came out the same for all images.
+  [[nodiscard]] const Preprocessing& preprocessing() const { return steps_; }
+
+  /// What became of an image: its size once prepared, and the factor that reduced it to that.
+  struct Prepared {
+    Index height = 0, width = 0, downsample = 1;
+  };
+  [[nodiscard]] Prepared prepared(std::size_t image) const { return scenes_.at(image).size; }
+
+  template <Real Scalar>
+  void write(Index first, Tile<Scalar> tile) const {
+    for (Index i = 0; i < tile.rows(); ++i) cut(first + i, tile.data() + i * tile.cols());
+    steps_.finish(tile);
+  }
+
+ private:
+  struct Scene {
+    Prepared size;
+    Picture pixels;          // the prepared image, or only its patches, one in each row
+    Index first_place = 0;   // the number of its top left position
+    Index first_patch = -1;  // the patch in row 0, if `pixels` holds patches
+  };
+
+  template <class Images>
+  Scene prepare(const Images& images, std::size_t i) const {
+    const auto& raw = images[i];
+    try {
+      const Picture& image = detail::as_picture(raw);
+      Picture pixels = steps_.prepare(image);
+      const Prepared size{detail::extent(pixels, 0), detail::extent(pixels, 1),
+                          steps_.downsample_for(image)};
+      return {size, std::move(pixels)};
+    } catch (const Error& error) {
+      if constexpr (requires { images.name(i); }) detail::fail(images.name(i), ": ", error.what());
+      detail::fail("image ", i, ": ", error.what());
+    }
+  }
+
+  /// Measures every image, and keeps those that are not much larger than their share of the
+  /// patches. The others are prepared again once the positions are known, and only their patches
+  /// are kept. So thousands of photographs take no more memory than the patches would.
+  void gather(Index wanted, const std::function<Scene(std::size_t)>& prepare) {
+    const double share = 4 * static_cast<double>(wanted) * static_cast<double>(height_) *
+                         static_cast<double>(width_) / static_cast<double>(scenes_.size());
+    detail::run_jobs(std::ssize(scenes_), [&](Index job, int /*thread*/) {
+      const auto i = static_cast<std::size_t>(job);
+      scenes_[i] = prepare(i);
+      if (static_cast<double>(scenes_[i].pixels.size()) > share) scenes_[i].pixels = Picture();
+    });
+    number_places();
+    count_ = std::min(wanted, places_);
+    detail::run_jobs(std::ssize(scenes_), [&](Index job, int /*thread*/) {
+      Scene& scene = scenes_[static_cast<std::size_t>(job)];
+      if (scene.pixels.size() > 0) return;
+      const Index first = patches_before(scene.first_place);
+      const Index count = patches_before(scene.first_place + places_in(scene)) - first;
+      if (count == 0) return;
+      scene.pixels = prepare(static_cast<std::size_t>(job)).pixels;
+      detail::require(std::ssize(scene.pixels) == scene.size.height * scene.size.width, "image ",
+                      job, " changed while it was being read");
+      if (count * height_ * width_ >= std::ssize(scene.pixels)) return;
+      Picture rows = detail::make_tensor<float>(count, height_ * width_);
+      for (Index i = 0; i < count; ++i) cut(first + i, rows.data() + i * height_ * width_);
+      scene.pixels = std::move(rows);
+      scene.first_patch = first;
+    });
+  }
+
+  void number_places() {
+    bool one_factor = true;
+    Prepared largest;
+    for (Scene& scene : scenes_) {
+      scene.first_place = places_;
+      places_ += places_in(scene);
+      one_factor = one_factor && scene.size.downsample == scenes_[0].size.downsample;
+      if (scene.size.height >= largest.height) largest = scene.size;
+    }
+    detail::require(places_ > 0, "no image holds a patch of ", height_, " × ", width_,
+                    ": after cropping and reducing, the tallest is ", largest.height, " × ",
+                    largest.width);
+    if (one_factor) steps_.downsample = scenes_[0].size.downsample;
+  }
+
+  [[nodiscard]] Index places_in(const Scene& scene) const {
+    return std::max<Index>(scene.size.height - height_ + 1, 0) *
+           std::max<Index>(scene.size.width - width_ + 1, 0);
+  }
+
+  /// The position of a patch. It rises with the patch's number.
+  [[nodiscard]] Index place(Index patch) const {
+    const auto stretch = [&](Index i) {  // ⌊i · places / count⌋, whose product needs 128 bits
+      return static_cast<Index>(static_cast<__int128_t>(i) * places_ / count_);
+    };
+    const Index begin = stretch(patch);
+    return begin + Random(seed_, static_cast<std::uint64_t>(patch)).below(stretch(patch + 1) - begin);
+  }
+
+  [[nodiscard]] Index patches_before(Index position) const {
+    Index low = 0;
+    for (Index high = count_; low < high;) {
+      const Index middle = low + (high - low) / 2;
+      if (place(middle) < position) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  template <Real Scalar>
+  void cut(Index patch, Scalar* out) const {
+    const Index position = place(patch);
+    const Scene& scene = *std::prev(std::partition_point(
+        scenes_.begin(), scenes_.end(), [&](const Scene& s) { return s.first_place <= position; }));
+    const Index across = scene.size.width - width_ + 1;
+    const Index offset = position - scene.first_place;
+    const bool stored = scene.first_patch >= 0;
+    const Index stride = stored ? width_ : scene.size.width;
+    const float* corner = scene.pixels.data() + (stored ? (patch - scene.first_patch) * height_ * width_
+                                                        : offset / across * stride + offset % across);
+    for (Index y = 0; y < height_; ++y) {
+      for (Index x = 0; x < width_; ++x) out[y * width_ + x] = corner[y * stride + x];
+    }
+  }
+
+  Index height_, width_;
+  Index count_ = 0;
+  Index places_ = 0;
+  std::uint64_t seed_;
+  Preprocessing steps_;
+  std::vector<Scene> scenes_;
+};
+
+namespace detail {
+
+/// One image as a collection.
+template <Tensor T>
+struct OneImage {
+  const T& image;
+
+  [[nodiscard]] std::size_t size() const { return 1; }
+  const T& operator[](std::size_t /*i*/) const { return image; }
+};
+
+}  // namespace detail
+
+/// Square patches of some images. The source does not refer to `images` afterwards.
+Patches patches(const ImageCollection auto& images, const PatchOptions& options = {}) {
+  return {images, options.size, options.size, options};
+}
+
+template <Tensor T>
+Patches patches(const T& image, const PatchOptions& options = {}) {
+  return patches(detail::OneImage<T>{image}, options);
+}
+
+}  // namespace striate

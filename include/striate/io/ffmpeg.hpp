@@ -1,0 +1,84 @@
+#pragma once
+
+// FFmpeg's codecs, used on bytes in memory. FFmpeg is never given a name to open.
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavutil/pixdesc.h>
+}
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <new>
+#include <string>
+#include <string_view>
+
+#include "striate/core/error.hpp"
+
+namespace striate::detail::ffmpeg {
+
+/// 16,384 × 16,384, more than any camera has.
+inline constexpr std::int64_t most_pixels = std::int64_t{1} << 28U;
+
+struct Free {
+  void operator()(AVCodecContext* context) const { avcodec_free_context(&context); }
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, Free>;
+
+template <class T>
+Owned<T> own(T* object) {
+  if (object == nullptr) throw std::bad_alloc();
+  return Owned<T>(object);
+}
+
+inline void check(int status, const char* problem) {
+  if (status >= 0) return;
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
+  av_strerror(status, cause.data(), cause.size());
+  fail(problem, " (FFmpeg: ", cause.data(), ")");
+}
+
+inline Owned<AVCodecContext> context_for(const AVCodec* codec) {
+  require(codec != nullptr, "this build of FFmpeg lacks the codec");
+  auto context = own(avcodec_alloc_context3(codec));
+  context->log_level_offset = AV_LOG_TRACE;  // silent, without touching the program's log level
+  return context;
+}
+
+/// The picture in a whole file's bytes. Damage is an error: nothing is concealed or filled in.
+inline Owned<AVFrame> decode(AVCodecID id, std::string_view bytes) {
+  const auto context = context_for(avcodec_find_decoder(id));
+  context->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+  context->max_pixels = most_pixels;
+  check(avcodec_open2(context.get(), nullptr, nullptr), "cannot start the decoder");
+  const auto packet = own(av_packet_alloc());
+  check(av_new_packet(packet.get(), static_cast<int>(bytes.size())), "cannot hold the file");
+  std::copy(bytes.begin(), bytes.end(), packet->data);
+  auto frame = own(av_frame_alloc());
+  const char* problem = "the image is damaged, too large, or of a kind that cannot be decoded";
+  check(avcodec_send_packet(context.get(), packet.get()), problem);
+  check(avcodec_receive_frame(context.get(), frame.get()), problem);
+  return frame;
+}
+
+/// A whole file's bytes for a picture.
+inline std::string encode(AVCodecID id, const AVFrame& frame) {
+  const auto context = context_for(avcodec_find_encoder(id));
+  context->width = frame.width;
+  context->height = frame.height;
+  context->pix_fmt = static_cast<AVPixelFormat>(frame.format);
+  context->time_base = {1, 1};
+  const auto packet = own(av_packet_alloc());
+  const char* problem = "cannot encode the image";
+  check(avcodec_open2(context.get(), nullptr, nullptr), problem);
+  check(avcodec_send_frame(context.get(), &frame), problem);
+  check(avcodec_receive_packet(context.get(), packet.get()), problem);
+  return {packet->data, packet->data + packet->size};
+}
+
+}  // namespace striate::detail::ffmpeg

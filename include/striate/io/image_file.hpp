@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <limits>
+#include <sstream>
+#include <string>
+
+#include "striate/core/source.hpp"
+#include "striate/io/luma.hpp"
+#include "striate/io/van_hateren.hpp"
+
+namespace striate {
+namespace detail {
+
+inline std::string lower_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
+
+inline bool is_van_hateren(const std::filesystem::path& path) {
+  return lower_extension(path) == ".iml" || lower_extension(path) == ".imc";
+}
+
+inline AVCodecID codec_of(std::string_view bytes) {
+  const auto begins = [&](std::string_view signature) { return bytes.starts_with(signature); };
+  if (begins("\x89PNG")) return AV_CODEC_ID_PNG;
+  if (begins("\xff\xd8")) return AV_CODEC_ID_MJPEG;
+  if (begins("II*") || begins({"MM\0*", 4})) return AV_CODEC_ID_TIFF;
+  if (begins("P2") || begins("P5")) return AV_CODEC_ID_PGM;
+  fail("it is not a PNG, JPEG, TIFF or PGM image");
+}
+
+/// FFmpeg stretches a PGM's values to 8 or 16 bits, and rounds. This undoes the rounding, so that
+/// each pixel is its stored value over the stated maximum.
+inline void restore_pgm_levels(std::string_view bytes, Picture& image) {
+  std::istringstream header(std::string(bytes.substr(2, 1U << 16U)));
+  float maximum = 0;
+  for (int field = 0; field < 3; ++field) {  // width, height, maximum
+    while ((header >> std::ws).peek() == '#') header.ignore(1U << 16U, '\n');
+    header >> maximum;
+  }
+  require(header && maximum >= 1, "the PGM header is damaged");
+  for (float& value : image.storage()) value = std::nearbyint(value * maximum) / maximum;
+}
+
+}  // namespace detail
+
+/// Reads a PNG, JPEG, TIFF, PGM, .iml or .imc file as an upright grey picture. Each pixel is its
+/// stored value over the largest that the file could store; colour becomes luma.
+inline Picture read_image(const std::filesystem::path& path) {
+  if (detail::is_van_hateren(path)) return read_van_hateren(path);
+  return detail::with_name(path, [&] {
+    detail::InputFile file(path);
+    detail::require(file.left() < 2'000'000'000, "an image file may have at most 2 GB");
+    const std::string bytes = file.read(file.left());
+    const AVCodecID codec = detail::codec_of(bytes);
+    const auto frame = detail::ffmpeg::decode(codec, bytes);
+    Picture image = detail::luma(*frame);
+    if (codec == AV_CODEC_ID_PGM) detail::restore_pgm_levels(bytes, image);
+    return detail::upright(std::move(image), detail::orientation(*frame));
+  });
+}
+
+/// Writes an 8-bit grey PNG atomically. Values are clipped to 0 (black) to 1 (white).
+template <Tensor T>
+void write_image(const std::filesystem::path& path, const T& picture) {
+  const std::string png = detail::with_name(path, [&] {
+    detail::require(detail::lower_extension(path) == ".png", "images are written as .png only");
+    const Picture& image = detail::as_picture(picture);
+    const auto values = detail::pixels(image);
+    detail::require(values.size() >= 1 && values.size() <= detail::ffmpeg::most_pixels,
+                    "cannot write an image of ", values.rows(), " × ", values.cols());
+    detail::require_finite(values, 0, "pixels");
+    const auto frame = detail::ffmpeg::own(av_frame_alloc());
+    frame->format = AV_PIX_FMT_GRAY8;
+    frame->height = static_cast<int>(values.rows());
+    frame->width = static_cast<int>(values.cols());
+    detail::ffmpeg::check(av_frame_get_buffer(frame.get(), 0), "cannot hold the image");
+    for (Index y = 0; y < values.rows(); ++y) {
+      for (Index x = 0; x < values.cols(); ++x) {
+        frame->data[0][y * frame->linesize[0] + x] =
+            static_cast<std::uint8_t>(std::lround(255 * std::clamp(values(y, x), 0.0F, 1.0F)));
+      }
+    }
+    return detail::ffmpeg::encode(AV_CODEC_ID_PNG, *frame);
+  });
+  detail::write_atomically(path, {png});
+}
+
+}  // namespace striate

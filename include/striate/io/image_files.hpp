@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "striate/io/image_file.hpp"
+
+namespace striate {
+
+/// Image files, each decoded when it is asked for, so that a large collection is never held whole.
+class ImageFiles {
+ public:
+  /// Files are taken as given. A folder gives its images, and those of its subfolders, in order of
+  /// name; hidden files, and files without an image's extension, are passed over.
+  explicit ImageFiles(const std::vector<std::filesystem::path>& inputs) {
+    for (const std::filesystem::path& input : inputs) {
+      std::error_code error;
+      const bool folder = std::filesystem::is_directory(input, error);
+      detail::require(!error, input.string(), ": cannot read it: ", error.message());
+      if (folder) {
+        add_folder(input);
+      } else {
+        files_.push_back(input.string());
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return files_.size(); }
+  [[nodiscard]] const std::string& name(std::size_t i) const {
+    detail::require(i < size(), "there is no image ", i, " among ", size());
+    return files_[i];
+  }
+  Picture operator[](std::size_t i) const { return read_image(name(i)); }
+
+  /// The border that holds no picture in some of the files.
+  [[nodiscard]] Index padding() const {
+    return std::any_of(files_.begin(), files_.end(), detail::is_van_hateren) ? van_hateren_padding : 0;
+  }
+
+ private:
+  void add_folder(const std::filesystem::path& folder) {
+    constexpr std::string_view extensions = ".png .jpg .jpeg .tif .tiff .pgm .iml .imc ";
+    std::set<std::string> found;
+    try {
+      for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+        const std::string extension = detail::lower_extension(entry->path());
+        if (entry->path().filename().string().starts_with('.')) {
+          entry.disable_recursion_pending();
+        } else if (!entry->is_directory() && !extension.empty() &&
+                   extensions.find(extension + " ") != std::string::npos) {
+          found.insert(entry->path().string());
+        }
+      }
+    } catch (const std::filesystem::filesystem_error& error) {
+      detail::fail(folder.string(), ": cannot list it: ", error.code().message());
+    }
+    detail::require(!found.empty(), folder.string(), ": the folder has no images named ", extensions);
+    files_.insert(files_.end(), found.begin(), found.end());
+  }
+
+  std::vector<std::string> files_;
+};
+
+/// The images in a folder, or the one in a file.
+inline ImageFiles load_images(const std::filesystem::path& input) { return ImageFiles({input}); }
+
+}  // namespace striate

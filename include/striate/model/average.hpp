@@ -1,0 +1,110 @@
+#pragma once
+
+// The kernel on which every linear model learns.
+
+#include "striate/core/pass.hpp"
+#include "striate/core/product.hpp"
+#include "striate/objective/objective.hpp"
+
+namespace striate {
+
+/// What a solver asks of a pass.
+struct Request {
+  Index samples;  ///< The size of the subsample.
+  Precision precision = Precision::full;
+  bool pair_curvature = false;  ///< It costs one more product.
+};
+
+namespace detail {
+
+/// For a tile Z (n×d): responses Y = ZWᵀ, the objective's slope Ψ, and the sums ΨᵀZ and Ψ′ᵀY².
+/// The first `units` rows of W are judged by the objective. Any others only enter Y².
+template <Real Scalar, class Objective>
+struct AveragingKernel {
+  const Objective& objective;
+  const Matrix<Scalar>& w;
+  Index units;
+  const ConstTile<Scalar>& all;
+  Index run;
+  Request request;
+  Matrix<Scalar> y{}, value{}, slope{}, curvature{};
+
+  void operator()(ConstTile<Scalar> z, Index /*first*/, Averages<Scalar>& sums) {
+    const Index n = z.rows();
+    const Index group = Separable<Objective> ? 1 : units;
+    const bool pairs = request.pair_curvature;
+    y.resize(n, pairs ? w.rows() : units);
+    value.resize(n, group);
+    slope.resize(n, units);
+    curvature.resize(n, pairs ? units : group);
+
+    multiply(z, w.topRows(y.cols()).transpose(), y, request.precision);
+    for (Index unit = 0; unit < units; unit += group) {
+      Block<Scalar> block{{&y(0, unit), n, group},
+                          run,
+                          {value.data(), n, group},
+                          {&slope(0, unit), n, group},
+                          {&curvature(0, pairs ? unit : 0), n, group}};
+      objective(block);
+      prefetch(z, unit, group);
+      for (Index j = 0; j < group; ++j) {
+        sums.value(unit + j) += static_cast<double>(block.value.col(j).sum());
+        sums.curvature(unit + j) += block.curvature.col(j).sum();
+      }
+    }
+    multiply_add(slope.transpose(), z, sums.gradient, request.precision);
+    if (pairs) {
+      y = y.cwiseAbs2();
+      multiply_add(curvature.transpose(), y, sums.pair_curvature, Precision::bfloat16);
+    }
+  }
+
+  /// The objective leaves memory idle, so each group of units fetches its share of the next tile.
+  void prefetch(ConstTile<Scalar> z, Index unit, Index group) const {
+    const Index next = z.data() + z.size() - all.data();
+    const Index share = units < 8 ? 0 : z.size() / units;
+    const Index end = std::min(next + (unit + group) * share, all.size());
+    for (Index i = next + unit * share; i < end; i += 64 / Index{sizeof(Scalar)}) {
+      __builtin_prefetch(all.data() + i, 0, 2);
+    }
+  }
+};
+
+/// Rounding errors in the samples average out, but a pass in bfloat16 really measures the rounded
+/// filters w + δ. Takes the result back to w along the curvature, which leaves a tenth of the error.
+template <Real Scalar>
+void undo_rounding(Averages<Scalar>& averages, const Matrix<Scalar>& w) {
+  for (Index j = 0; j < w.cols(); ++j) {
+    for (Index i = 0; i < averages.value.size(); ++i) {
+      const Scalar delta = from_bfloat16(to_bfloat16(static_cast<float>(w(i, j)))) - w(i, j);
+      const Scalar bend = averages.curvature(i) * delta;
+      averages.value(i) -= static_cast<double>((averages.gradient(i, j) - bend / 2) * delta);
+      averages.gradient(i, j) -= bend;
+    }
+  }
+}
+
+/// One pass of an objective over whitened items.
+template <Real Scalar, class Objective>
+Averages<Scalar> average(const HeldSamples<Scalar>& z, const Objective& objective,
+                         const Matrix<Scalar>& w, Index units, const Request& request) {
+  const Averages<Scalar> zero{
+      Vector<double>::Zero(units), Matrix<Scalar>::Zero(units, w.cols()),
+      Vector<Scalar>::Zero(units), Matrix<Scalar>::Zero(units, request.pair_curvature ? w.rows() : 0),
+      Vector<Scalar>::Ones(units)};
+  Averages<Scalar> averages = reduce<Scalar>(
+      z, zero, AveragingKernel<Scalar, Objective>{objective, w, units, z.rows, z.run, request});
+  const auto count = static_cast<Scalar>(z.count());
+  averages.value /= static_cast<double>(z.count());
+  averages.gradient /= count;
+  averages.curvature /= count;
+  averages.pair_curvature /= count;
+  if (request.precision == Precision::bfloat16 && has_bfloat16<Scalar>()) {
+    undo_rounding(averages, w);
+  }
+  if constexpr (TwoSided<Objective, Scalar>) objective.orient(averages, w);
+  return averages;
+}
+
+}  // namespace detail
+}  // namespace striate

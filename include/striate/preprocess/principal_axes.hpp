@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "striate/core/algebra.hpp"
+#include "striate/preprocess/moments.hpp"
+
+namespace striate {
+
+/// All r directions in which d-dimensional samples vary, strongest first.
+struct PrincipalAxes {
+  RowVector<double> mean;
+  Matrix<double> filters;  ///< r×d: z = (x − mean) filtersᵀ has the identity as its covariance.
+  Matrix<double> basis;    ///< d×r: the covariance is basis · basisᵀ. Its columns are orthogonal.
+  double log_volume = 0;   ///< The logarithm of the product of the r standard deviations.
+
+  [[nodiscard]] Index rank() const { return filters.rows(); }
+
+  /// Refuses more directions than there are. `what` names the option that asks for them.
+  void require_rank(Index wanted, const char* what) const {
+    detail::require(wanted <= rank(), what, " is ", wanted, ", but the samples have rank ", rank());
+  }
+};
+
+namespace detail {
+
+/// What each column is divided by before the rank is judged, or 0 if it is constant to rounding.
+/// Columns in very different units each get their own deviation, so that none is lost for being
+/// small. Otherwise they share one, which saves an eigendecomposition.
+struct ColumnScales {
+  Vector<double> scale;
+  bool shared = true;
+
+  ColumnScales(const Moments& moments, double rounding) : scale(moments.mean.size()) {
+    for (Index j = 0; j < scale.size(); ++j) {
+      const double deviation = std::sqrt(std::max(moments.covariance(j, j), 0.0));
+      scale(j) = deviation > rounding * std::abs(moments.mean(j)) ? deviation : 0;
+    }
+    const double largest = scale.maxCoeff();
+    require(largest > 0, "the samples are all the same, so there is nothing to learn from them");
+    for (const double s : scale) shared = shared && (s == 0 || s > largest / 4);
+    for (double& s : scale) s = shared && s > 0 ? largest : s;
+  }
+
+  [[nodiscard]] double inverse(Index j) const { return scale(j) > 0 ? 1 / scale(j) : 0; }
+};
+
+/// log √det(XᵀX) by Gram and Schmidt's method, twice over. Forming XᵀX would lose X's small rows.
+inline double log_volume(Matrix<double> x) {
+  double sum = 0;
+  for (Index j = 0; j < x.cols(); ++j) {
+    for (Index i = 0; i < 2 * j; ++i) x.col(j) -= x.col(i % j).dot(x.col(j)) * x.col(i % j);
+    const double length = x.col(j).norm();
+    x.col(j) /= length;
+    sum += std::log(length);
+  }
+  return sum;
+}
+
+}  // namespace detail
+
+/// The principal axes of samples whose values have the precision `Scalar`. A direction counts as
+/// absent if its variance is under 1e-9 (float) or 1e-12 (double) of the largest, or is no more
+/// than rounding the values would give it.
+template <Real Scalar>
+PrincipalAxes principal_axes(Moments moments) {
+  constexpr double rounding = epsilon<Scalar>;
+  constexpr double weakest = std::same_as<Scalar, float> ? 1e-9 : 1e-12;
+  const Index width = moments.mean.size();
+  const detail::ColumnScales columns(moments, rounding);
+  for (Index j = 0; j < width; ++j) {
+    for (Index i = j; i < width; ++i) {
+      moments.covariance(i, j) = moments.covariance(i, j) * columns.inverse(i) * columns.inverse(j);
+    }
+  }
+  const Eigenpairs pairs = eigenpairs(moments.covariance);
+
+  std::vector<Index> present;
+  for (Index axis = 0; axis < width; ++axis) {
+    double noise = 0;
+    for (Index j = 0; j < width; ++j) {
+      const double share = pairs.vectors(j, axis) * moments.mean(j) * columns.inverse(j);
+      noise += rounding * rounding * share * share;
+    }
+    if (pairs.values(axis) > std::max(weakest * pairs.values(0), noise)) present.push_back(axis);
+  }
+
+  const Index rank = std::ssize(present);
+  detail::require(rank > 0, "the samples differ only by rounding");
+  PrincipalAxes axes{moments.mean, Matrix<double>(rank, width), Matrix<double>(width, rank)};
+  for (Index i = 0; i < rank; ++i) {
+    const Index axis = present[static_cast<std::size_t>(i)];
+    const auto direction = pairs.vectors.col(axis);
+    // The sign of an eigenvector is arbitrary. Make its largest entry positive.
+    const double deviation =
+        std::copysign(std::sqrt(pairs.values(axis)), direction.maxCoeff() + direction.minCoeff());
+    for (Index j = 0; j < width; ++j) {
+      axes.filters(i, j) = direction(j) * columns.inverse(j) / deviation;
+      axes.basis(j, i) = direction(j) * columns.scale(j) * deviation;
+    }
+    axes.log_volume += std::log(std::abs(deviation) * columns.scale.maxCoeff());
+  }
+  if (!columns.shared) {
+    // These whiten, but along the axes of the rescaled columns. Rotate them onto the true axes.
+    axes.log_volume = detail::log_volume(axes.basis);
+    const Matrix<double> rotation = eigenpairs(product(axes.basis.transpose(), axes.basis)).vectors;
+    axes.filters = product(rotation.transpose(), axes.filters);
+    axes.basis = product(axes.basis, rotation);
+  }
+  return axes;
+}
+
+}  // namespace striate

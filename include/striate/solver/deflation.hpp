@@ -1,0 +1,117 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "striate/solver/fixed_point.hpp"
+
+namespace striate {
+
+/// FastICA by deflation (Hyvärinen & Oja 1997): one filter at a time takes fixed-point steps among
+/// the directions that those before it have left. Units keep their order of recovery.
+///
+/// A unit's gradient is the length of E[z g] among the directions in which it may turn.
+/// `max_iterations` holds for each unit, and the fit's gradient is the largest of theirs.
+struct Deflation {
+  static constexpr bool one_by_one = true;
+
+  template <Real Scalar>
+  struct State {
+    Matrix<Scalar> w{};  ///< The rows before `unit` are final. Those after it are still the start.
+    Index unit = 0;
+    Index iterations = 0;  ///< Of this unit.
+    double pace = 1;       ///< The share of the fixed-point step that it takes.
+    Matrix<Scalar> last_move{};
+    Stop outcome = Stop::converged;  ///< Of the finished units.
+    Progress progress{};             ///< Of this unit, until the fit concludes.
+  };
+
+  template <ContrastProblem P>
+  [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
+    State<typename P::Scalar> state{.w = problem.start()};
+    for (Index i = 0; i < state.w.rows(); ++i) state.w.row(i) /= state.w.row(i).norm();
+    if (limits.max_iterations == 0) state.progress.stop = Stop::iteration_limit;
+    return state;
+  }
+
+  template <ContrastProblem P, Real Scalar>
+  void step(const P& problem, const Limits& limits, State<Scalar>& state) const {
+    const Matrix<Scalar> found = state.w.topRows(state.unit);
+    const Matrix<Scalar> w = state.w.middleRows(state.unit, 1);
+    const Averages<Scalar> averages = problem.average(w, 1, {problem.samples()});
+    const Matrix<Scalar> next = detail::fixed_point_step(averages, w);
+
+    // A start may overlap the filters found. It has not converged until a step has removed that.
+    Progress& progress = state.progress;
+    const double overlap = (w - rest(w, found)).norm();
+    progress.gradient = rest(rest(averages.gradient, w), found).norm();
+    if (state.iterations == 0) progress.gradient += overlap;
+    progress.objective = averages.value(0);
+    progress.samples = problem.samples();
+    ++progress.passes;
+
+    auto verdict = limits.verdict(progress, ++state.iterations);
+    if (!detail::all_finite(next)) verdict = Stop::not_finite;
+    if (!verdict) return advance(state, unit_beside(next, found), found);
+    if (state.iterations == 1) state.w.middleRows(state.unit, 1) = unit_beside(w, found);
+    if (verdict != Stop::converged) state.outcome = *verdict;
+    ++state.unit;
+    state.iterations = 0;
+    state.pace = 1;
+    if (state.unit == problem.units() || verdict == Stop::not_finite) progress.stop = state.outcome;
+  }
+
+  template <ContrastProblem P, Real Scalar>
+  Matrix<Scalar> conclude(const P& problem, State<Scalar>& state) const {
+    Matrix<Scalar>& w = state.w;
+    for (Index i = state.unit; i < w.rows(); ++i) {
+      w.middleRows(i, 1) = unit_beside<Scalar>(w.middleRows(i, 1), w.topRows(i));
+    }
+    const Averages<Scalar> averages = problem.average(w, w.rows(), {problem.samples()});
+    Progress& progress = state.progress;
+    ++progress.passes;
+    progress.objective = averages.value.mean();
+    progress.gradient = 0;
+    for (Index i = 0; i < w.rows(); ++i) {
+      const double size = rest<Scalar>(averages.gradient.middleRows(i, 1), w.topRows(i + 1)).norm();
+      if (!(size <= progress.gradient)) progress.gradient = size;
+    }
+    return w;
+  }
+
+ private:
+  /// The row x without its parts along some orthonormal rows.
+  template <Real Scalar>
+  static Matrix<Scalar> rest(const Matrix<Scalar>& x, const Matrix<Scalar>& rows) {
+    return x - product(product(x, rows.transpose()), rows);
+  }
+
+  /// That, at unit length. If nothing but rounding is left, any direction that is.
+  template <Real Scalar>
+  static Matrix<Scalar> unit_beside(const Matrix<Scalar>& x, const Matrix<Scalar>& rows) {
+    const Matrix<Scalar> once = rest(x, rows);
+    const Matrix<Scalar> twice = rest(once, rows);
+    const Scalar length = twice.norm();
+    if (length > once.norm() / 2) return twice / length;
+    return complement(rows).topRows(1);
+  }
+
+  /// Moves the unit to `target`. The plain iteration can swing between two points for ever, so once
+  /// it has had time to settle, each move that undoes the last one halves the pace.
+  template <Real Scalar>
+  static void advance(State<Scalar>& state, const Matrix<Scalar>& target,
+                      const Matrix<Scalar>& found) {
+    const Matrix<Scalar> w = state.w.middleRows(state.unit, 1);
+    const Matrix<Scalar> move = target - w;
+    if (state.iterations > 20) {
+      const Scalar undone = -detail::inner(move, state.last_move);
+      state.pace = undone > state.last_move.squaredNorm() / 2 ? state.pace / 2
+                                                              : std::min(1.1 * state.pace, 1.0);
+    }
+    state.last_move = move;
+    state.w.middleRows(state.unit, 1) =
+        unit_beside<Scalar>(w + static_cast<Scalar>(state.pace) * move, found);
+  }
+};
+
+}  // namespace striate

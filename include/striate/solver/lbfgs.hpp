@@ -1,0 +1,42 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "striate/core/algebra.hpp"
+
+namespace striate::detail {
+
+/// The last few steps and the changes of gradient that they caused, which together imply an inverse
+/// Hessian (Nocedal 1980).
+template <Real Scalar>
+struct Lbfgs {
+  struct Pair {
+    Matrix<Scalar> step, change;
+    Scalar overlap;
+  };
+  std::vector<Pair> pairs{};  // oldest first
+
+  void remember(Matrix<Scalar> step, Matrix<Scalar> change, Index most) {
+    const Scalar overlap = inner(step, change);
+    if (!(overlap > 0)) return;  // negative curvature would turn later steps uphill
+    pairs.push_back({std::move(step), std::move(change), overlap});
+    if (std::ssize(pairs) > most) pairs.erase(pairs.begin());
+  }
+
+  /// The inverse Hessian times `x`, where `precondition` is the guess that the pairs correct.
+  Matrix<Scalar> solve(Matrix<Scalar> x, const auto& precondition) const {
+    std::vector<Scalar> weights(pairs.size());
+    for (std::size_t i = pairs.size(); i-- > 0;) {
+      weights[i] = inner(pairs[i].step, x) / pairs[i].overlap;
+      x -= weights[i] * pairs[i].change;
+    }
+    x = precondition(x);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      x += (weights[i] - inner(pairs[i].change, x) / pairs[i].overlap) * pairs[i].step;
+    }
+    return x;
+  }
+};
+
+}  // namespace striate::detail

@@ -1,0 +1,206 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+#include <utility>
+
+#include "striate/solver/geometry.hpp"
+#include "striate/solver/lbfgs.hpp"
+#include "striate/solver/solver.hpp"
+
+namespace striate {
+
+/// L-BFGS on the filters, preconditioned by the measured curvature of each pair of units.
+///
+/// It works in stages, each no more exact than it needs to be: on a subsample that doubles, then on
+/// all samples in bfloat16, and last at full precision. Only the last can end in convergence.
+struct QuasiNewton {
+  Index memory = 10;      ///< Past steps kept, at two k×m matrices each.
+  bool subsample = true;  ///< Whether to begin on a subsample. A warm start never does.
+  bool bfloat16 = true;   ///< Whether to begin in bfloat16, where that is faster.
+
+  /// Filters, and what a pass found there.
+  template <Real Scalar>
+  struct Point {
+    Matrix<Scalar> w{};
+    double log_determinant = 0;
+    Vector<double> values{};
+    Vector<Scalar> signs{};
+    Matrix<Scalar> gradient{};
+    Matrix<Scalar> curvature{};
+    double turned = 0;  ///< How far the filters have moved since the curvature was measured.
+  };
+
+  template <Real Scalar>
+  struct State {
+    Point<Scalar> point{};
+    detail::Lbfgs<Scalar> history{};
+    Request stage{};
+    Index iterations = 0;
+    Index stage_ends = 30;  ///< The iteration at which a subsample grows, at the latest.
+    Progress progress{};
+  };
+
+  template <FilterProblem P>
+  [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
+    detail::require(memory >= 0, "solver.memory must be at least 0, but is ", memory);
+    State<typename P::Scalar> state{.stage = first_stage(problem)};
+    state.point.w = Geometry<P>::place(problem.start(), state.point.log_determinant);
+    measure(problem, state, state.point, true);
+    judge(problem, limits, state, Gain::clear);
+    return state;
+  }
+
+  template <FilterProblem P>
+  void step(const P& problem, const Limits& limits, State<typename P::Scalar>& state) const {
+    Gain gain = search(problem, state);
+    if (gain == Gain::none && !state.history.pairs.empty()) {
+      state.history = {};
+      gain = search(problem, state);
+    }
+    ++state.iterations;
+    judge(problem, limits, state, gain);
+  }
+
+  template <FilterProblem P>
+  Matrix<typename P::Scalar> conclude(const P& problem, State<typename P::Scalar>& state) const {
+    if (!exact(problem, state.stage)) {
+      state.stage = {problem.samples()};
+      measure(problem, state, state.point, false);
+      record<P>(state);
+    }
+    return state.point.w.topRows(problem.units());
+  }
+
+ private:
+  template <class P>
+  using Geometry = std::conditional_t<Unconstrained<typename P::Objective>,
+                                      detail::Invertible<typename P::Scalar>,
+                                      detail::Rotations<typename P::Scalar>>;
+
+  /// What a step did to the objective. A faint gain is one that is lost in its rounding.
+  enum class Gain { none, faint, clear };
+
+  template <class P>
+  [[nodiscard]] Request first_stage(const P& problem) const {
+    Request stage{problem.samples()};
+    const Index fewest = std::max<Index>(64 * problem.dimensions(), 2000);
+    while (subsample && !problem.warm() && stage.samples / 2 >= fewest) stage.samples /= 2;
+    // With few dimensions the products are a small part of a pass.
+    if (bfloat16 && has_bfloat16<typename P::Scalar>() && problem.dimensions() >= 32) {
+      stage.precision = Precision::bfloat16;
+    }
+    return stage;
+  }
+
+  static bool exact(const auto& problem, const Request& stage) {
+    return stage.samples == problem.samples() && stage.precision == Precision::full;
+  }
+
+  /// One pass at the point's filters.
+  template <class P, Real Scalar>
+  static void measure(const P& problem, State<Scalar>& state, Point<Scalar>& point, bool curvature) {
+    const Request request{state.stage.samples, state.stage.precision, curvature};
+    Averages<Scalar> averages = problem.average(point.w, problem.units(), request);
+    state.progress.passes +=
+        static_cast<double>(request.samples) / static_cast<double>(problem.samples());
+    const Matrix<Scalar> g = product(averages.gradient, point.w.transpose());
+    point.values = std::move(averages.value);
+    point.signs = std::move(averages.signs);
+    point.gradient = Geometry<P>::gradient(g);
+    if (curvature) {
+      point.curvature = Geometry<P>::curvature(std::move(averages.pair_curvature), g);
+      point.turned = 0;
+    }
+  }
+
+  /// Takes the quasi-Newton step, shortened until it lowers the objective.
+  template <class P, Real Scalar>
+  Gain search(const P& problem, State<Scalar>& state) const {
+    Point<Scalar>& from = state.point;
+    Matrix<Scalar> step = state.history.solve(-from.gradient, [&](const Matrix<Scalar>& x) {
+      return Geometry<P>::precondition(x, from.curvature);
+    });
+    double angle = 0;  // the most that any unit turns
+    for (Index i = 0; i < step.rows(); ++i) angle = std::max<double>(angle, step.row(i).norm());
+    if (!detail::all_finite(step) || !std::isfinite(angle)) return Gain::none;
+    const double noise = rounding(from, state.stage.precision);
+
+    double shrink = std::min(0.5 / angle, 1.0);  // the objective repeats after a quarter turn
+    for (int attempt = 0; attempt < 8; ++attempt) {
+      step *= static_cast<Scalar>(shrink);
+      angle *= shrink;
+      Point<Scalar> to = from;
+      to.w = Geometry<P>::move(from.w, step, to.log_determinant);
+      to.turned += angle;
+      measure(problem, state, to, to.turned > 1);
+
+      // Near a minimum the change of value is lost in rounding, but the slopes at both ends of the
+      // step still tell it (Hager & Zhang 2005).
+      const double slope = detail::inner(from.gradient, step);
+      const double measured = rise(from, to);
+      const bool faint = std::abs(measured) <= noise;
+      const double change = faint ? (slope + detail::inner(to.gradient, step)) / 2 : measured;
+      if (change < 0 && std::isfinite(change) && detail::all_finite(to.gradient)) {
+        state.history.remember(std::move(step), to.gradient - from.gradient, memory);
+        if (to.signs != from.signs) state.history = {};  // it is a new objective
+        from = std::move(to);
+        return faint ? Gain::faint : Gain::clear;
+      }
+      const double vertex = slope / (2 * (slope - change));  // of the parabola through what is known
+      shrink = vertex > 0.1 ? std::min(vertex, 0.5) : 0.1;
+    }
+    return Gain::none;
+  }
+
+  /// The change of the objective, with each unit's sign held at what it was.
+  template <Real Scalar>
+  static double rise(const Point<Scalar>& from, const Point<Scalar>& to) {
+    double sum = from.log_determinant - to.log_determinant;
+    for (Index i = 0; i < to.values.size(); ++i) {
+      sum += (from.signs(i) == to.signs(i) ? to.values(i) : -to.values(i)) - from.values(i);
+    }
+    return sum;
+  }
+
+  /// A bound on the rounding error in the objective, summed over units.
+  template <Real Scalar>
+  static double rounding(const Point<Scalar>& point, Precision precision) {
+    const double relative = precision == Precision::full ? 10 * double{epsilon<Scalar>} : 1e-5;
+    return relative * (std::sqrt(point.values.size()) + point.values.norm());
+  }
+
+  template <class P, Real Scalar>
+  static void record(State<Scalar>& state) {
+    const Point<Scalar>& point = state.point;
+    state.progress.objective =
+        (point.values.sum() - point.log_determinant) / static_cast<double>(point.values.size());
+    state.progress.gradient = Geometry<P>::size(point.gradient);
+    state.progress.samples = state.stage.samples;
+  }
+
+  /// Moves on from a stage that has no more to give, and decides whether the fit is over.
+  template <class P, Real Scalar>
+  static void judge(const P& problem, const Limits& limits, State<Scalar>& state, Gain gain) {
+    Request& stage = state.stage;
+    Progress& progress = state.progress;
+    for (record<P>(state); !exact(problem, stage); gain = Gain::clear) {
+      const bool partial = stage.samples < problem.samples();
+      const double sampling_error = partial ? 0.3 / std::sqrt(stage.samples) : 0;
+      if (gain == Gain::clear && progress.gradient > std::max(sampling_error, limits.tolerance) &&
+          !(partial && state.iterations >= state.stage_ends)) {
+        break;
+      }
+      if (!partial) stage.precision = Precision::full;
+      stage.samples = 3 * stage.samples > problem.samples() ? problem.samples() : 2 * stage.samples;
+      state.stage_ends = state.iterations + 18;
+      measure(problem, state, state.point, partial);
+      record<P>(state);
+    }
+    progress.stop = limits.verdict(progress, state.iterations);
+    if (gain == Gain::none && !progress.stop) progress.stop = Stop::stalled;
+  }
+};
+
+}  // namespace striate
