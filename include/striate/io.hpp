@@ -1,7 +1,7 @@
 #pragma once
 
-// Arrays and models in files. Link `striate::io`.
+// Arrays in files, and loading models. Link `striate::io`.
 
-#include "striate/io/model_file.hpp"
+#include "striate/io/load.hpp"
 #include "striate/io/npy.hpp"
 #include "striate/io/van_hateren.hpp"

@@ -18,7 +18,7 @@
 namespace striate::detail::onednn {
 
 inline void check(dnnl_status_t status) {
-  if (status != dnnl_success) throw std::runtime_error(text("oneDNN failed with status ", status));
+  if (status != dnnl_success) throw std::runtime_error(text("oneDNN failed with status ", static_cast<int>(status)));
 }
 
 template <class Handle>
@@ -71,7 +71,7 @@ inline auto describe(const Layout& x) {
 /// C = AB or C += AB, compiled for one set of layouts.
 class Kernel {
  public:
-  Kernel(const Layout& a, const Layout& b, const Layout& c, bool add) {
+  [[gnu::cold]] Kernel(const Layout& a, const Layout& b, const Layout& c, bool add) {
     const std::array matrices{describe(a), describe(b), describe(c)};
     for (const auto& matrix : matrices) {
       memory_.push_back(make(dnnl_memory_create, dnnl_memory_destroy, matrix.get(), engine(),
@@ -124,30 +124,40 @@ inline const Kernel& kernel(const Layout& a, const Layout& b, const Layout& c, b
 
 using Halves = Vector<std::uint16_t>;
 
-inline Strided<const std::uint16_t> rounded(Strided<const float> x, Halves& buffer) {
+template <Real Scalar>
+Strided<const std::uint16_t> rounded(Strided<const Scalar> x, Halves& buffer) {
   if (buffer.size() < x.lines * x.length) buffer.resize(x.lines * x.length);
   const bool contiguous = x.stride == x.length;
   const Index length = contiguous ? x.lines * x.length : x.length;
   for (Index line = 0; line < (contiguous ? 1 : x.lines); ++line) {
-    const float* from = x.data + line * x.stride;
+    const Scalar* from = x.data + line * x.stride;
     std::uint16_t* to = buffer.data() + line * length;
     STRIATE_OMP("omp simd")
-    for (Index i = 0; i < length; ++i) to[i] = to_bfloat16(from[i]);
+    for (Index i = 0; i < length; ++i) to[i] = to_bfloat16(static_cast<float>(from[i]));
   }
   return {buffer.data(), x.lines, x.length, x.length, x.by_rows};
 }
 
-/// `c` must lie by rows.
-inline void multiply(Strided<const float> a, Strided<const float> b, Strided<float> c, bool add,
-                     Precision precision) {
-  const auto run = [&](auto left, auto right) {
-    kernel(layout(left), layout(right), layout(c), add)(left.data, right.data, c.data);
-  };
-  if (precision == Precision::bfloat16 && has_bfloat16()) {
-    thread_local std::array<Halves, 2> buffers;
-    run(rounded(a, buffers[0]), rounded(b, buffers[1]));
-  } else {
-    run(a, b);
+/// `c` must lie by rows, here and below.
+template <class Element>
+void multiply(Strided<const Element> a, Strided<const Element> b, Strided<float> c, bool add) {
+  kernel(layout(a), layout(b), layout(c), add)(a.data, b.data, c.data);
+}
+
+template <Real Scalar>
+void multiply_rounded(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, bool add) {
+  thread_local std::array<Halves, 2> buffers;
+  if constexpr (std::same_as<Scalar, float>) {
+    multiply(rounded(a, buffers[0]), rounded(b, buffers[1]), c, add);
+  } else {  // oneDNN has no double
+    Matrix<float> lines(c.length, c.lines);
+    multiply(rounded(a, buffers[0]), rounded(b, buffers[1]),
+             {lines.data(), c.lines, c.length, c.length, true}, false);
+    for (Index line = 0; line < c.lines; ++line) {
+      double* to = c.data + line * c.stride;
+      STRIATE_OMP("omp simd")
+      for (Index i = 0; i < c.length; ++i) to[i] = (add ? to[i] : 0) + double{lines(i, line)};
+    }
   }
 }
 

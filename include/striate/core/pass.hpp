@@ -30,7 +30,7 @@ struct NoSums {
 /// Tiles are grouped into chunks whose bounds depend on the source alone, and the chunks' sums are
 /// added in order. So the result has the same bits at any thread count.
 template <Real Scalar, class Source, class Sums, class Kernel>
-Sums reduce(const Source& source, const Sums& zero, const Kernel& kernel) {
+[[gnu::cold]] Sums reduce(const Source& source, const Sums& zero, const Kernel& kernel) {
   const Index count = source.count();
   Index rows = detail::tile_rows(volume(source.shape()));
   if constexpr (std::same_as<Source, detail::HeldSamples<Scalar>>) {

@@ -1,8 +1,10 @@
 #pragma once
 
-// The one matrix product: oneDNN for float where `striate::onednn` is linked, and Eigen otherwise.
+// The one matrix product: oneDNN for float and bfloat16 where `striate::onednn` is linked, and Eigen otherwise.
 
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "striate/core/error.hpp"
 #include "striate/core/strided.hpp"
@@ -14,23 +16,25 @@
 namespace striate {
 
 /// Whether `Precision::bfloat16` is honoured. Where it is not, products are at full precision.
-template <Real Scalar>
-bool has_bfloat16() {
+inline bool has_bfloat16() {
 #ifdef STRIATE_ONEDNN
-  if constexpr (std::same_as<Scalar, float>) return detail::onednn::has_bfloat16();
-#endif
+  return detail::onednn::has_bfloat16();
+#else
   return false;
+#endif
 }
 
 /// The path that the arithmetic takes, such as "oneDNN 2.6 with bfloat16, AVX-512, 2 threads". The
 /// instructions named are those that this file was compiled for; oneDNN chooses its own.
 template <Real Scalar>
-std::string backend() {
+[[gnu::cold]] std::string backend() {
   std::string products = "Eigen";
 #ifdef STRIATE_ONEDNN
+  const std::string library = detail::text("oneDNN ", dnnl_version()->major, ".", dnnl_version()->minor);
   if constexpr (std::same_as<Scalar, float>) {
-    products = detail::text("oneDNN ", dnnl_version()->major, ".", dnnl_version()->minor,
-                            has_bfloat16<Scalar>() ? " with bfloat16" : "");
+    products = library + (has_bfloat16() ? " with bfloat16" : "");
+  } else if (has_bfloat16()) {
+    products += " with bfloat16 from " + library;
   }
 #endif
 #if defined(EIGEN_VECTORIZE_AVX512)
@@ -54,45 +58,61 @@ std::string backend() {
 
 namespace detail {
 
-template <bool ByRows, class Element>
-auto as_eigen(Strided<Element> x) {
-  using Scalar = std::remove_const_t<Element>;
-  using Plain = std::conditional_t<ByRows, RowMatrix<Scalar>, Matrix<Scalar>>;
-  using Target = std::conditional_t<std::is_const_v<Element>, const Plain, Plain>;
-  return Eigen::Map<Target, 0, Eigen::OuterStride<>>(x.data, x.rows(), x.cols(),
-                                                     Eigen::OuterStride<>(x.stride));
+template <Real Scalar>
+using RowsView = Eigen::Map<const RowMatrix<Scalar>, 0, Eigen::OuterStride<>>;
+
+/// The matrix by rows: itself if it lies so, and otherwise a copy in `buffer`.
+template <Real Scalar>
+[[gnu::noinline]] RowsView<Scalar> by_rows(Strided<const Scalar> x, RowMatrix<Scalar>& buffer) {
+  if (x.by_rows) return {x.data, x.rows(), x.cols(), Eigen::OuterStride<>(x.stride)};
+  buffer.resize(x.rows(), x.cols());
+  constexpr Index band = 16;  // columns, so that cache lines are used whole on both sides
+  for (Index left = 0; left < x.lines; left += band) {
+    for (Index i = 0; i < x.length; ++i) {
+      for (Index j = left; j < std::min(left + band, x.lines); ++j) {
+        buffer(i, j) = x.data[j * x.stride + i];
+      }
+    }
+  }
+  return {buffer.data(), x.rows(), x.cols(), Eigen::OuterStride<>(x.cols())};
 }
 
-/// C = AB or C += AB, with C by columns. Every product comes down to four instances of this.
-template <bool AByRows, bool BByRows, Real Scalar>
-void gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, bool add,
-              [[maybe_unused]] Precision precision) {
+/// C = AB or C += AB. Eigen takes a second to compile each combination of layouts, so it is given
+/// only the one that the pass has: factors by rows, and the result by columns.
+template <Real Scalar>
+[[gnu::noinline]] void gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c,
+                            bool add, [[maybe_unused]] Precision precision) {
+  if (c.by_rows) {  // Cᵀ = BᵀAᵀ
+    a = std::exchange(b, a.transposed()).transposed();
+    c = c.transposed();
+  }
   const OneThread alone;
-  if (c.rows() == 0 || c.cols() == 0) return;
-  auto result = as_eigen<false>(c);
+  const auto clear = [&] {
+    for (Index j = 0; j < c.lines && !add; ++j) std::fill_n(c.data + j * c.stride, c.length, 0);
+  };
+  if (c.rows() == 0 || c.cols() == 0 || a.cols() == 0) return clear();
 #ifdef STRIATE_ONEDNN
+  if (precision == Precision::bfloat16 && has_bfloat16()) {
+    return onednn::multiply_rounded(b.transposed(), a.transposed(), c.transposed(), add);
+  }
   if constexpr (std::same_as<Scalar, float>) {
-    if (a.cols() > 0) onednn::multiply(b.transposed(), a.transposed(), c.transposed(), add, precision);
-    if (a.cols() == 0 && !add) result.setZero();
+    onednn::multiply(b.transposed(), a.transposed(), c.transposed(), add);
   } else
 #endif
   {
-    if (!add) result.setZero();
-    result.noalias() += as_eigen<AByRows>(a) * as_eigen<BByRows>(b);
+    clear();
+    RowMatrix<Scalar> left;
+    RowMatrix<Scalar> right;
+    Eigen::Map<Matrix<Scalar>, 0, Eigen::OuterStride<>> result(c.data, c.rows(), c.cols(),
+                                                               Eigen::OuterStride<>(c.stride));
+    result.noalias() += by_rows(a, left) * by_rows(b, right);
   }
 }
 
 template <class A, class B, class C>
 void multiply_into(const A& a, const B& b, C& c, bool add, Precision precision) {
   using Scalar = typename C::Scalar;
-  const auto left = strided<const Scalar>(a);
-  const auto right = strided<const Scalar>(b);
-  if constexpr (C::IsRowMajor) {  // Cᵀ = BᵀAᵀ
-    gemm<!B::IsRowMajor, !A::IsRowMajor>(right.transposed(), left.transposed(),
-                                             strided<Scalar>(c).transposed(), add, precision);
-  } else {
-    gemm<A::IsRowMajor, B::IsRowMajor>(left, right, strided<Scalar>(c), add, precision);
-  }
+  gemm(strided<const Scalar>(a), strided<const Scalar>(b), strided<Scalar>(c), add, precision);
 }
 
 }  // namespace detail

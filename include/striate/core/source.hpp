@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "striate/core/error.hpp"
-#include "striate/core/types.hpp"
+#include "striate/core/vectors.hpp"
 
 namespace striate {
 
@@ -31,16 +31,6 @@ concept SampleSource = requires(const S& source, Index first, Tile<Scalar> tile)
 };
 
 namespace detail {
-
-/// Whether all of `count` contiguous values are finite. x − x is 0 for exactly those, and unlike
-/// Eigen's `allFinite` it is vectorised.
-template <Real Scalar>
-bool all_finite(const Scalar* values, Index count) {
-  const Eigen::Map<const Vector<Scalar>> x(values, count);
-  return (x - x).sum() == 0;  // NOLINT(misc-redundant-expression)
-}
-
-bool all_finite(const auto& matrix) { return all_finite(matrix.data(), matrix.size()); }
 
 /// Refuses the first NaN or infinity in rows that begin at row `first` of `what`.
 template <Real Scalar>

@@ -78,7 +78,7 @@ class Patches {
   };
 
   template <class Images>
-  Scene prepare(const Images& images, std::size_t i) const {
+  [[gnu::cold]] Scene prepare(const Images& images, std::size_t i) const {
     const auto& raw = images[i];
     try {
       const Picture& image = detail::as_picture(raw);

@@ -77,7 +77,7 @@ std::string_view bytes_of(const T* values, Index count) {
 
 /// Writes beside the file and then renames, so that it is at all times either the old file or the
 /// whole new one. A file that is replaced keeps its permissions, and a link to it stays a link.
-inline void write_atomically(const std::filesystem::path& path,
+[[gnu::cold]] inline void write_atomically(const std::filesystem::path& path,
                              std::initializer_list<std::string_view> parts) {
   static std::atomic<int> serial = 0;
   std::error_code unknown;

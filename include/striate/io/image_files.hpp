@@ -41,7 +41,7 @@ class ImageFiles {
   }
 
  private:
-  void add_folder(const std::filesystem::path& folder) {
+  [[gnu::cold]] void add_folder(const std::filesystem::path& folder) {
     constexpr std::string_view extensions = ".png .jpg .jpeg .tif .tiff .pgm .iml .imc ";
     std::set<std::string> found;
     try {

@@ -139,13 +139,13 @@ inline NpyHeader read_npy_header(InputFile& file) {
 
 /// The whole header of a little-endian version 1 file in C order, padded so that the values are aligned.
 inline std::string npy_preamble(const NpyHeader& header) {
-  std::string dict = text("{'descr': '", header.bytes == 1 ? '|' : '<', header.kind, header.bytes,
+  std::string dict = text("{'descr': '", header.bytes == 1 ? "|" : "<", std::string(1, header.kind), header.bytes,
                           "', 'fortran_order': False, 'shape': (");
   for (const Index extent : header.shape) dict += std::to_string(extent) + ", ";
   dict += ")}";
   dict.append(63 - (dict.size() + 10) % 64, ' ').push_back('\n');
   const auto length = static_cast<std::uint16_t>(dict.size());
-  return text(npy_magic, '\1', '\0', bytes_of(&length, 1), dict);
+  return text(npy_magic, std::string_view("\1\0", 2), bytes_of(&length, 1), dict);
 }
 
 }  // namespace detail

@@ -6,9 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "striate/io/file.hpp"
@@ -29,6 +27,12 @@ inline std::uint32_t crc32(std::string_view bytes, std::uint32_t crc) {
   crc = ~crc;
   for (const char byte : bytes) crc = table[(crc ^ static_cast<std::uint8_t>(byte)) & 255U] ^ (crc >> 8U);
   return ~crc;
+}
+
+inline std::string with_commas(const Shape& shape) {
+  std::string list;
+  for (const Index extent : shape) list += text(list.empty() ? "" : ",", extent);
+  return list;
 }
 
 /// Named arrays of floats, and named strings.
@@ -73,73 +77,29 @@ struct Archive {
       if (name != "checksum") crc = crc32(text(name, "=", value, "\n"), crc);
     }
     for (const auto& [name, entry] : arrays) {
-      crc = crc32(text(name, "=", entry.dtype), crc);
-      for (const Index extent : entry.shape) crc = crc32(text(",", extent), crc);
-      crc = crc32(entry.bytes, crc32("\n", crc));
+      crc = crc32(text(name, "=", entry.dtype, ",", with_commas(entry.shape), "\n"), crc);
+      crc = crc32(entry.bytes, crc);
     }
     return std::to_string(crc);
   }
 };
 
-// These two are templates only so that a program compiles the half of the JSON library that it uses.
-
-template <class Json = nlohmann::json>
-void write_safetensors(const std::filesystem::path& path, Archive archive) {
-  archive.strings["checksum"] = archive.checksum();
-  Json table;
-  for (const auto& [name, value] : archive.strings) table["__metadata__"][name] = value;
+/// The names and strings are the library's own words and numbers, so none needs escaping.
+[[gnu::cold]] inline void write_safetensors(const std::filesystem::path& path, const Archive& archive) {
+  std::string header = text(R"({"__metadata__":{"checksum":")", archive.checksum(), "\"");
+  for (const auto& [name, value] : archive.strings) header += text(",\"", name, R"(":")", value, "\"");
+  header += "}";
   std::string values;
   for (const auto& [name, entry] : archive.arrays) {
-    table[name]["dtype"] = entry.dtype;
-    table[name]["shape"] = entry.shape;
-    table[name]["data_offsets"] = Shape{std::ssize(values), std::ssize(values) + std::ssize(entry.bytes)};
+    header += text(",\"", name, R"(":{"dtype":")", entry.dtype, R"(","shape":[)",
+                   with_commas(entry.shape), R"(],"data_offsets":[)", values.size(), ",",
+                   values.size() + entry.bytes.size(), "]}");
     values += entry.bytes;
   }
-  std::string header = table.dump();
+  header += "}";
   header.append(7 - (header.size() + 7) % 8, ' ');
   const std::uint64_t length = header.size();
   write_atomically(path, {bytes_of(&length, 1), header, values});
-}
-
-template <class Json = nlohmann::json>
-Archive read_safetensors(const std::filesystem::path& path) {
-  InputFile file(path);
-  std::uint64_t length = 0;
-  file.read(&length, sizeof length);
-  require(length <= 1U << 20U, "it is not a safetensors file with a header of at most 1 MB");
-  const std::string header = file.read(length);
-  Archive archive;
-  try {
-    const Json table = Json::parse(header);
-    require(table.contains("__metadata__") && table["__metadata__"].contains("striate_format"),
-            "it was not saved by striate");
-    table["__metadata__"].get_to(archive.strings);
-    const std::string values = file.read(file.left());
-    Index used = 0;
-    for (const auto& item : table.items()) {
-      if (item.key() == "__metadata__") continue;
-      Archive::Entry& entry = archive.arrays[item.key()];
-      item.value().at("dtype").get_to(entry.dtype);
-      item.value().at("shape").get_to(entry.shape);
-      const auto [begin, end] = item.value().at("data_offsets").template get<std::array<Index, 2>>();
-      require(entry.dtype == "F32" || entry.dtype == "F64", "'", item.key(), "' is not F32 or F64");
-      double bytes = entry.dtype == "F32" ? 4 : 8;
-      for (const Index extent : entry.shape) {
-        require(extent >= 0 && extent < 1 << 30, "'", item.key(), "' has an impossible shape");
-        bytes *= static_cast<double>(extent);
-      }
-      require(begin >= 0 && end >= begin && static_cast<double>(end - begin) == bytes,
-              "the size of '", item.key(), "' does not match its shape");
-      require(end <= std::ssize(values), "the file is truncated");
-      used += end - begin;
-      require(used <= std::ssize(values), "its arrays overlap");
-      entry.bytes.assign(values.begin() + begin, values.begin() + end);
-    }
-    require(used == std::ssize(values), "it has bytes that belong to no array");
-  } catch (const typename Json::exception& error) {
-    fail("its header is damaged: ", error.what());
-  }
-  return archive;
 }
 
 }  // namespace striate::detail

@@ -48,8 +48,8 @@ struct AveragingKernel {
       objective(block);
       prefetch(z, unit, group);
       for (Index j = 0; j < group; ++j) {
-        sums.value(unit + j) += static_cast<double>(block.value.col(j).sum());
-        sums.curvature(unit + j) += block.curvature.col(j).sum();
+        sums.value(unit + j) += static_cast<double>(sum(value.data() + j * n, n));
+        sums.curvature(unit + j) += sum(block.curvature.data() + j * n, n);
       }
     }
     multiply_add(slope.transpose(), z, sums.gradient, request.precision);
@@ -94,12 +94,12 @@ Averages<Scalar> average(const HeldSamples<Scalar>& z, const Objective& objectiv
       Vector<Scalar>::Ones(units)};
   Averages<Scalar> averages = reduce<Scalar>(
       z, zero, AveragingKernel<Scalar, Objective>{objective, w, units, z.rows, z.run, request});
-  const auto count = static_cast<Scalar>(z.count());
-  averages.value /= static_cast<double>(z.count());
-  averages.gradient /= count;
-  averages.curvature /= count;
-  averages.pair_curvature /= count;
-  if (request.precision == Precision::bfloat16 && has_bfloat16<Scalar>()) {
+  const double share = 1 / static_cast<double>(z.count());
+  scale(averages.value, share);
+  scale(averages.gradient, share);
+  scale(averages.curvature, share);
+  scale(averages.pair_curvature, share);
+  if (request.precision == Precision::bfloat16 && has_bfloat16()) {
     undo_rounding(averages, w);
   }
   if constexpr (TwoSided<Objective, Scalar>) objective.orient(averages, w);

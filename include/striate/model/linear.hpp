@@ -61,7 +61,7 @@ class Linear {
                         all_finite(parts_.residual_basis) && std::isfinite(parts_.log_volume) &&
                         std::isfinite(parts_.variance),
                     "the model has values that are not finite in its precision");
-    detail::require(parts_.exponents.minCoeff() >= Scalar(0.05) && parts_.variance > 0,
+    detail::require(*std::min_element(parts_.exponents.data(), parts_.exponents.data() + k) >= Scalar(0.05) && parts_.variance > 0,
                     "the model's exponents must be at least 0.05, and its variance positive");
   }
 

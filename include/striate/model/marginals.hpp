@@ -29,15 +29,22 @@ std::vector<Marginal> marginals(const HeldSamples<Scalar>& z, const Matrix<Scala
     y.resize(tile.rows(), w.rows());
     multiply(tile, w.transpose(), y, Precision::bfloat16);
     for (Index unit = 0; unit < w.rows(); ++unit) {
-      const auto response = y.col(unit).array();
-      sums(unit, 0) += static_cast<double>(response.abs().sum());
-      sums(unit, 1) += static_cast<double>(response.square().sum());
-      sums(unit, 2) += static_cast<double>(response.cube().sum());
-      sums(unit, 3) += static_cast<double>(response.square().square().sum());
+      auto powers = y.col(unit);
+      sums(unit, 0) += double{powers.cwiseAbs().sum()};
+      Scalar cubes = 0;
+      STRIATE_OMP("omp simd reduction(+ : cubes)")
+      for (Index i = 0; i < y.rows(); ++i) {
+        const Scalar response = powers(i);
+        powers(i) = response * response;
+        cubes += powers(i) * response;
+      }
+      sums(unit, 1) += double{sum(powers)};
+      sums(unit, 2) += double{cubes};
+      sums(unit, 3) += double{dot(powers, powers)};
     }
   };
   Matrix<double> means = reduce<Scalar>(z, Matrix<double>(Matrix<double>::Zero(w.rows(), 4)), kernel);
-  means /= static_cast<double>(z.count());
+  scale(means, 1 / static_cast<double>(z.count()));
   std::vector<Marginal> result;
   for (Index unit = 0; unit < w.rows(); ++unit) {
     const double deviation = std::sqrt(means(unit, 1));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "striate/core/algebra.hpp"
 #include "striate/core/report.hpp"
 #include "striate/model/average.hpp"
 #include "striate/model/linear.hpp"
@@ -15,6 +16,8 @@ namespace striate {
 
 /// Fitting a `Linear` model, as a solver sees it: find k filters W (k×m) for whitened samples of m
 /// dimensions, so that the objective of the responses is least.
+///
+/// Functions that run once and leave their work to others are marked cold, which compiles faster.
 template <class Model, class O>
 class Unmixing {
  public:
@@ -26,14 +29,14 @@ class Unmixing {
 
   /// `start`, if there is one, holds k×d filters for the raw samples.
   template <SampleSource<Scalar> Source>
-  Unmixing(const Source& source, const Objective& objective, const Setup& setup,
+  [[gnu::cold]] Unmixing(const Source& source, const Objective& objective, const Setup& setup,
            const typename Model::Options& options, const Matrix<Scalar>* start)
       : objective_(objective),
         setup_(sized_like(start, setup)),
         domain_(describe(source, options.shape)),
         axes_(find_axes(detail::items(domain_, source), start)),
         whitened_(detail::items(domain_, source), detail::run(domain_),
-                  axes_.mean.template cast<Scalar>(), whitener()),
+                  axes_.mean.template cast<Scalar>(), axes_.template filters<Scalar>(dimensions())),
         start_(start != nullptr ? whiten(*start)
                                 : Random(setup.seed).normal<Scalar>(units(), dimensions())),
         warm_(start != nullptr) {}
@@ -56,13 +59,13 @@ class Unmixing {
   }
 
   /// The model with these filters, in canonical form.
-  Model finish(Matrix<Scalar> w, Report& report) const {
-    for (Index i = 0; i < w.rows(); ++i) w.row(i) /= w.row(i).norm();  // unit-variance responses
+  [[gnu::cold]] Model finish(Matrix<Scalar> w, Report& report) const {
+    detail::normalise_rows(w);  // unit-variance responses
     double log_volume = axes_.log_volume;
-    Matrix<Scalar> inverse = w.transpose();
-    if constexpr (Unconstrained<Objective>) inverse = invert(w, log_volume);
-    const Matrix<Scalar> all_basis = axes_.basis.template cast<Scalar>();
-    Matrix<Scalar> basis = product(all_basis.leftCols(dimensions()), inverse);
+    Matrix<Scalar> dual = w;  // W⁻ᵀ
+    if constexpr (Unconstrained<Objective>) dual = inverse_transpose(w, log_volume);
+    const Matrix<Scalar> all_basis = detail::cast<Scalar>(axes_.basis);
+    Matrix<Scalar> basis = product(all_basis.leftCols(dimensions()), dual.transpose());
     arrange(w, basis);
 
     Vector<Scalar> exponents(units());
@@ -82,13 +85,14 @@ class Unmixing {
     // The residual directions: those searched but not used, and then those never searched.
     const Index unused = dimensions() - units();
     Matrix<Scalar> rest = Matrix<Scalar>::Zero(axes_.rank() - units(), axes_.rank());
-    if (unused > 0) rest.topLeftCorner(unused, dimensions()) = complement(w);
+    const Matrix<Scalar> spare = complement(w);
+    for (Index j = 0; j < dimensions() && unused > 0; ++j) std::copy_n(&spare(0, j), unused, &rest(0, j));
     for (Index i = unused; i < rest.rows(); ++i) rest(i, units() + i) = 1;
-    const Matrix<Scalar> all_filters = axes_.filters.template cast<Scalar>();
+    const Matrix<Scalar> all_filters = axes_.template filters<Scalar>(axes_.rank());
     return Model({domain_, axes_.mean.template cast<Scalar>(),
                   product(w, all_filters.topRows(dimensions())), std::move(basis), exponents,
                   product(rest, all_filters), product(all_basis, rest.transpose()), log_volume,
-                  axes_.basis.squaredNorm()});
+                  detail::dot(axes_.basis, axes_.basis)});
   }
 
  private:
@@ -104,7 +108,7 @@ class Unmixing {
   }
 
   template <class Source>
-  static Domain describe(const Source& source, const Shape& shape) {
+  [[gnu::cold]] static Domain describe(const Source& source, const Shape& shape) {
     if (shape.empty()) return Domain::of(source, source.shape());
     detail::require(*std::min_element(shape.begin(), shape.end()) >= 1,
                     "the extents in options.model.shape must be positive");
@@ -118,7 +122,7 @@ class Unmixing {
 
   /// Refuses what it can before the first pass, and the rest as soon as the rank is known.
   template <class Source>
-  PrincipalAxes find_axes(const Source& items, const Matrix<Scalar>* start) const {
+  [[gnu::cold]] PrincipalAxes find_axes(const Source& items, const Matrix<Scalar>* start) const {
     const Index count = items.count();
     const Index width = volume(items.shape());
     detail::require(count >= 2, "a fit needs at least 2 samples, but there are ", count);
@@ -146,37 +150,29 @@ class Unmixing {
     return axes;
   }
 
-  [[nodiscard]] Matrix<Scalar> whitener() const {
-    Matrix<Scalar> filters = axes_.filters.topRows(dimensions()).template cast<Scalar>();
-    detail::require(detail::all_finite(filters),
-                    "the samples are too small for the model's precision: rescale them");
-    return filters;
-  }
-
   /// Filters for whitened samples that respond as these do to the raw ones, scaled to unit length.
-  [[nodiscard]] Matrix<Scalar> whiten(const Matrix<Scalar>& filters) const {
-    Matrix<double> w = product(Matrix<double>(filters.template cast<double>()),
-                               axes_.basis.leftCols(dimensions()));
+  [[nodiscard, gnu::cold]] Matrix<Scalar> whiten(const Matrix<Scalar>& filters) const {
+    Matrix<Scalar> w = product(filters, detail::cast<Scalar>(axes_.basis).leftCols(dimensions()));
     for (Index i = 0; i < w.rows(); ++i) {
-      const double length = w.row(i).norm();
+      const double length = detail::row_length(w, i);
       detail::require(length > 0 && std::isfinite(length), "filter ", i,
                       " of the start does not respond to the samples");
-      w.row(i) /= length;
     }
-    return w.cast<Scalar>();
+    detail::normalise_rows(w);
+    return w;
   }
 
-  /// W⁻¹ = Wᵀ(WWᵀ)⁻¹. Adds log|det W⁻¹| to `log_volume`.
-  static Matrix<Scalar> invert(const Matrix<Scalar>& filters, double& log_volume) {
-    const Matrix<double> w = filters.template cast<double>();
+  /// W⁻ᵀ = (WWᵀ)⁻¹W. Adds log|det W⁻¹| to `log_volume`.
+  static Matrix<Scalar> inverse_transpose(const Matrix<Scalar>& filters, double& log_volume) {
+    const Matrix<double> w = detail::cast<double>(filters);
     const auto [values, vectors] = eigenpairs(product(w, w.transpose()));
     log_volume -= values.array().log().sum() / 2;
     const Matrix<double> scaled = vectors * values.cwiseInverse().asDiagonal();
-    return product(w.transpose(), product(scaled, vectors.transpose())).template cast<Scalar>();
+    return detail::cast<Scalar>(product(product(scaled, vectors.transpose()), w));
   }
 
   /// The objective owns the canonical form, but an order of recovery is kept.
-  void arrange(Matrix<Scalar>& w, Matrix<Scalar>& basis) const {
+  [[gnu::cold]] void arrange(Matrix<Scalar>& w, Matrix<Scalar>& basis) const {
     if constexpr (requires { objective_.arrange(basis); }) {
       const Arrangement form = objective_.arrange(basis);
       const Matrix<Scalar> found = w;
@@ -184,8 +180,8 @@ class Unmixing {
       for (Index place = 0; place < w.rows(); ++place) {
         const Index unit = setup_.one_by_one ? place : form.order[static_cast<std::size_t>(place)];
         const auto sign = static_cast<Scalar>(form.signs[static_cast<std::size_t>(unit)]);
-        w.row(place) = sign * found.row(unit);
-        basis.col(place) = sign * found_basis.col(unit);
+        for (Index j = 0; j < w.cols(); ++j) w(place, j) = sign * found(unit, j);
+        for (Index j = 0; j < basis.rows(); ++j) basis(j, place) = sign * found_basis(j, unit);
       }
     }
   }

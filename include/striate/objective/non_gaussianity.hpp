@@ -27,7 +27,10 @@ struct NonGaussianity {
     const double gaussian = detail::Profile<Scalar>(g).gaussian_mean();
     for (Index unit = 0; unit < averages.value.size(); ++unit) {
       averages.value(unit) -= gaussian;
-      const Scalar y_times_g = averages.gradient.row(unit).dot(filters.row(unit));
+      Scalar y_times_g = 0;
+      for (Index j = 0; j < filters.cols(); ++j) {
+        y_times_g += averages.gradient(unit, j) * filters(unit, j);
+      }
       if (averages.curvature(unit) < y_times_g) averages.negate(unit);
     }
   }

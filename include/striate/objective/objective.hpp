@@ -1,9 +1,11 @@
 #pragma once
 
-#include <algorithm>
+#include <functional>
+#include <map>
 #include <numeric>
 #include <vector>
 
+#include "striate/core/vectors.hpp"
 #include "striate/nonlinearity/nonlinearity.hpp"
 
 namespace striate {
@@ -58,18 +60,18 @@ struct Averages {
   Vector<Scalar> signs;            ///< k: −1 for the units whose rows above have been negated.
 
   void operator+=(const Averages& other) {
-    value += other.value;
-    gradient += other.gradient;
-    curvature += other.curvature;
-    pair_curvature += other.pair_curvature;
+    detail::add_scaled(1, other.value, value);
+    detail::add_scaled(1, other.gradient, gradient);
+    detail::add_scaled(1, other.curvature, curvature);
+    detail::add_scaled(1, other.pair_curvature, pair_curvature);
   }
 
   /// Turns a unit's minimisation into maximisation.
   void negate(Index unit) {
     value(unit) *= -1;
-    gradient.row(unit) *= -1;
+    detail::scale_row(gradient, unit, -1);
     curvature(unit) *= -1;
-    if (pair_curvature.size() > 0) pair_curvature.row(unit) *= -1;
+    detail::scale_row(pair_curvature, unit, -1);
     signs(unit) *= -1;
   }
 };
@@ -99,17 +101,17 @@ struct Arrangement {
 template <Real Scalar>
 Arrangement by_variance(const Matrix<Scalar>& basis, bool signs_are_free) {
   Arrangement form(basis.cols());
-  std::vector<double> variance;
+  std::multimap<double, Index, std::greater<>> by_share;
   for (Index unit = 0; unit < basis.cols(); ++unit) {
-    variance.push_back(basis.col(unit).template cast<double>().squaredNorm());
-    if (signs_are_free && basis.col(unit).maxCoeff() < -basis.col(unit).minCoeff()) {
+    double variance = 0;
+    for (const double entry : basis.col(unit)) variance += entry * entry;
+    by_share.emplace(variance, unit);
+    if (signs_are_free && detail::peak(basis.col(unit)) < 0) {
       form.signs[static_cast<std::size_t>(unit)] = -1;
     }
   }
-  std::sort(form.order.begin(), form.order.end(), [&](Index a, Index b) {
-    return std::pair(variance[static_cast<std::size_t>(a)], b) >
-           std::pair(variance[static_cast<std::size_t>(b)], a);
-  });
+  auto place = form.order.begin();
+  for (const auto& entry : by_share) *place++ = entry.second;
   return form;
 }
 

@@ -41,30 +41,34 @@ template <Tensor T>
 Picture mosaic(const T& pictures, const MosaicOptions& options = {}) {
   detail::require(pictures.dimension() == 3 && pictures.size() > 0,
                   "a mosaic needs k × height × width values");
-  const auto source = as_source(pictures);
-  const Index count = source.count();
+  const auto all = detail::row_major_values(pictures);
+  const Index count = detail::extent(pictures, 0);
+  const Index area = std::ssize(all) / count;
   const Index columns = options.columns.value_or(std::lround(std::ceil(std::sqrt(count))));
   const Index zoom = options.zoom;
   detail::require(columns >= 1 && columns <= 4096 && zoom >= 1 && zoom <= 64,
                   "a mosaic needs 1 to 4096 columns and a zoom from 1 to 64");
-  const Index height = zoom * source.shape()[0];
-  const Index width = zoom * source.shape()[1];
+  const Index height = zoom * detail::extent(pictures, 1);
+  const Index width = zoom * detail::extent(pictures, 2);
   const Index line = (zoom + 1) / 2;
 
   Picture result = detail::make_tensor<float>((count + columns - 1) / columns * (height + line) + line,
                                               columns * (width + line) + line);
   auto canvas = detail::pixels(result);
-  canvas.setZero();
-  RowMatrix<float> buffer;
+  std::fill_n(result.data(), result.size(), 0.0F);
   for (Index i = 0; i < count; ++i) {
-    const float* values = detail::read(source, i, 1, buffer).data();
-    float peak = std::numeric_limits<float>::min();
-    for (Index j = 0; j < buffer.size(); ++j) peak = std::max(peak, std::abs(values[j]));
+    const auto* values = all.data() + i * area;
+    double peak = std::numeric_limits<double>::min();
+    for (Index j = 0; j < area; ++j) {
+      detail::require(std::isfinite(values[j]), "picture ", i, " of the mosaic is not finite");
+      peak = std::max(peak, std::abs(static_cast<double>(values[j])));
+    }
     const Index top = i / columns * (height + line) + line;
     const Index left = i % columns * (width + line) + line;
     for (Index y = 0; y < height; ++y) {
       for (Index x = 0; x < width; ++x) {
-        canvas(top + y, left + x) = (1 + values[y / zoom * (width / zoom) + x / zoom] / peak) / 2;
+        const auto value = static_cast<double>(values[y / zoom * (width / zoom) + x / zoom]);
+        canvas(top + y, left + x) = static_cast<float>((1 + value / peak) / 2);
       }
     }
   }

@@ -15,14 +15,16 @@ namespace detail {
 
 /// I / mean(I), which no gain and no bit depth changes. A black image stays black.
 inline Picture relative_intensity(Picture image, const char* transform) {
-  auto values = pixels(image);
-  if (values.size() == 0) return image;
-  require_finite<float>(pixels(std::as_const(image)), 0, "pixels");
-  require(values.minCoeff() >= 0, transform, " needs intensities of at least 0, but the image has ",
-          values.minCoeff(), "; use linear intensity for it");
-  double sum = 0;
-  for (Index y = 0; y < values.rows(); ++y) sum += static_cast<double>(values.row(y).sum());
-  if (sum > 0) values /= static_cast<float>(sum / static_cast<double>(values.size()));
+  require_finite(pixels(std::as_const(image)), 0, "pixels");
+  double total = 0;
+  for (const float value : image.storage()) {
+    require(value >= 0, transform, " needs intensities of at least 0, but the image has ", value,
+            "; use linear intensity for it");
+    total += double{value};
+  }
+  if (total > 0) {
+    scale(image.data(), std::ssize(image), static_cast<float>(static_cast<double>(image.size()) / total), 0.0F);
+  }
   return image;
 }
 
@@ -32,8 +34,11 @@ inline Picture relative_intensity(Picture image, const char* transform) {
 inline Picture logarithm(Picture image, double offset = 0.01) {
   detail::require(offset >= 1e-30 && offset <= 1e30, "the offset must be positive, but is ", offset);
   image = detail::relative_intensity(std::move(image), "the logarithm");
-  auto values = detail::pixels(image);
-  values = (values.array() + static_cast<float>(offset)).log();
+  // Through Eigen's own memory: in the image's, its alignment would decide which pixels get the
+  // vectorised logarithm and which the standard one, and so the bits.
+  const Vector<float> logs =
+      (detail::ConstValues<float>(image.data(), std::ssize(image)).array() + static_cast<float>(offset)).log();
+  std::copy_n(logs.data(), logs.size(), image.data());
   return image;
 }
 
@@ -64,7 +69,7 @@ inline Picture block_average(const Picture& image, Index factor, Index border = 
   for (Index y = 0; y < to.rows(); ++y) {
     sums.setZero();
     for (Index i = 0; i < factor; ++i) {
-      sums += from.row(border + y * factor + i).segment(border, sums.size());
+      detail::add_scaled(1.0F, from.data() + (border + y * factor + i) * from.cols() + border, sums.data(), sums.size());
     }
     for (Index x = 0; x < to.cols(); ++x) {
       float sum = 0;
@@ -79,9 +84,9 @@ inline Picture block_average(const Picture& image, Index factor, Index border = 
 template <Real Scalar>
 void remove_means(Tile<Scalar> patches) {
   for (Index i = 0; i < patches.rows(); ++i) {
-    auto patch = patches.row(i).array();
-    patch -= Scalar{patch(0)};  // so that rounding is relative to the contrast, not the luminance
-    patch -= patch.mean();
+    auto patch = patches.row(i);
+    detail::scale(patch, 1, -patch(0));  // so that rounding is relative to the contrast, not the luminance
+    detail::scale(patch, 1, -detail::sum(patch) / static_cast<Scalar>(patch.size()));
   }
 }
 
@@ -89,8 +94,8 @@ void remove_means(Tile<Scalar> patches) {
 template <Real Scalar>
 void normalise_contrasts(Tile<Scalar> patches) {
   for (Index i = 0; i < patches.rows(); ++i) {
-    auto patch = patches.row(i).array();
-    if (const Scalar power = patch.square().mean(); power > 0) patch /= std::sqrt(power);
+    const double length = detail::norm(patches.row(i));
+    if (length > 0) detail::scale(patches.row(i), std::sqrt(patches.cols()) / length);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include "striate/core/memory.hpp"
 #include "striate/core/pass.hpp"
-#include "striate/core/product.hpp"
 
 namespace striate {
 
@@ -15,7 +14,7 @@ struct Moments {
 /// One pass, summed in double whatever `Scalar` is. A covariance squares the range of the data's
 /// amplitudes, so in float a weak direction could not be told from an absent one.
 template <Real Scalar, SampleSource<Scalar> Source>
-Moments moments(const Source& source) {
+[[gnu::cold]] Moments moments(const Source& source) {
   const Index count = source.count();
   const Index width = volume(source.shape());
   detail::require(count >= 2, "a covariance needs at least 2 samples, but there are ", count);
@@ -27,12 +26,13 @@ Moments moments(const Source& source) {
   // Sums are taken about the first sample. Then a large offset cancels no digits, and a constant
   // column has a variance of exactly zero.
   RowMatrix<Scalar> buffer;
-  const RowVector<double> origin = detail::read(source, 0, 1, buffer).template cast<double>();
+  RowVector<double> origin(width);
+  std::copy_n(detail::read(source, 0, 1, buffer).data(), width, origin.data());
 
   struct Sums : Moments {
     void operator+=(const Sums& other) {
-      mean += other.mean;
-      covariance += other.covariance;
+      detail::add_scaled(1, other.mean, mean);
+      detail::add_scaled(1, other.covariance, covariance);
     }
   };
   const auto kernel = [&origin, width, x = Matrix<double>()](ConstTile<Scalar> tile, Index /*first*/,
@@ -52,14 +52,14 @@ Moments moments(const Source& source) {
   Moments result = reduce<Scalar>(
       source, Sums{{RowVector<double>::Zero(width), Matrix<double>::Zero(width, width)}}, kernel);
 
-  result.mean /= static_cast<double>(count);
+  detail::scale(result.mean, 1 / static_cast<double>(count));
   for (Index j = 0; j < width; ++j) {
     for (Index i = j; i < width; ++i) {
       result.covariance(j, i) = result.covariance(i, j) =
           result.covariance(i, j) / static_cast<double>(count) - result.mean(i) * result.mean(j);
     }
   }
-  result.mean += origin;
+  detail::add_scaled(1, origin, result.mean);
   detail::require(detail::all_finite(result.covariance),
                   "the samples are too large to square: rescale them");
   return result;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "striate/core/algebra.hpp"
+#include "striate/core/eigenpairs.hpp"
 #include "striate/preprocess/moments.hpp"
 
 namespace striate {
@@ -12,11 +12,22 @@ namespace striate {
 /// All r directions in which d-dimensional samples vary, strongest first.
 struct PrincipalAxes {
   RowVector<double> mean;
-  Matrix<double> filters;  ///< r×d: z = (x − mean) filtersᵀ has the identity as its covariance.
+  Matrix<double> dual;  ///< d×r: z = (x − mean) dual has the identity as its covariance.
   Matrix<double> basis;    ///< d×r: the covariance is basis · basisᵀ. Its columns are orthogonal.
   double log_volume = 0;   ///< The logarithm of the product of the r standard deviations.
 
-  [[nodiscard]] Index rank() const { return filters.rows(); }
+  [[nodiscard]] Index rank() const { return basis.cols(); }
+
+  /// The first `count` whitening filters, one in each row.
+  template <Real Scalar>
+  [[nodiscard]] Matrix<Scalar> filters(Index count) const {
+    Matrix<Scalar> rows(count, dual.rows());
+    for (Index j = 0; j < rows.cols(); ++j) {
+      for (Index i = 0; i < count; ++i) rows(i, j) = static_cast<Scalar>(dual(j, i));
+    }
+    detail::require(detail::all_finite(rows), "the samples are too small for their precision: rescale them");
+    return rows;
+  }
 
   /// Refuses more directions than there are. `what` names the option that asks for them.
   void require_rank(Index wanted, const char* what) const {
@@ -38,7 +49,7 @@ struct ColumnScales {
       const double deviation = std::sqrt(std::max(moments.covariance(j, j), 0.0));
       scale(j) = deviation > rounding * std::abs(moments.mean(j)) ? deviation : 0;
     }
-    const double largest = scale.maxCoeff();
+    const double largest = peak(scale);
     require(largest > 0, "the samples are all the same, so there is nothing to learn from them");
     for (const double s : scale) shared = shared && (s == 0 || s > largest / 4);
     for (double& s : scale) s = shared && s > 0 ? largest : s;
@@ -51,12 +62,30 @@ struct ColumnScales {
 inline double log_volume(Matrix<double> x) {
   double sum = 0;
   for (Index j = 0; j < x.cols(); ++j) {
-    for (Index i = 0; i < 2 * j; ++i) x.col(j) -= x.col(i % j).dot(x.col(j)) * x.col(i % j);
-    const double length = x.col(j).norm();
-    x.col(j) /= length;
+    for (Index i = 0; i < 2 * j; ++i) add_scaled(-dot(x.col(i % j), x.col(j)), x.col(i % j), x.col(j));
+    const double length = norm(x.col(j));
+    scale(x.col(j), 1 / length);
     sum += std::log(length);
   }
   return sum;
+}
+
+/// Rotates axes that whiten, but are those of rescaled columns, onto the true principal axes. Few
+/// fits come here, so it does without the product in double, which takes a second to compile.
+[[gnu::cold]] inline void align(PrincipalAxes& axes) {
+  axes.log_volume = log_volume(axes.basis);
+  Matrix<double> gram = Matrix<double>::Zero(axes.rank(), axes.rank());
+  for (Index j = 0; j < axes.rank(); ++j) {
+    for (Index i = j; i < axes.rank(); ++i) gram(i, j) = dot(axes.basis.col(i), axes.basis.col(j));
+  }
+  const Matrix<double> rotation = eigenpairs(std::move(gram)).vectors;
+  for (Matrix<double>* side : {&axes.dual, &axes.basis}) {
+    const Matrix<double> before = *side;
+    side->setZero();
+    for (Index j = 0; j < axes.rank(); ++j) {
+      for (Index i = 0; i < axes.rank(); ++i) add_scaled(rotation(i, j), before.col(i), side->col(j));
+    }
+  }
 }
 
 }  // namespace detail
@@ -65,7 +94,7 @@ inline double log_volume(Matrix<double> x) {
 /// absent if its variance is under 1e-9 (float) or 1e-12 (double) of the largest, or is no more
 /// than rounding the values would give it.
 template <Real Scalar>
-PrincipalAxes principal_axes(Moments moments) {
+[[gnu::cold]] PrincipalAxes principal_axes(Moments moments) {
   constexpr double rounding = epsilon<Scalar>;
   constexpr double weakest = std::same_as<Scalar, float> ? 1e-9 : 1e-12;
   const Index width = moments.mean.size();
@@ -75,7 +104,7 @@ PrincipalAxes principal_axes(Moments moments) {
       moments.covariance(i, j) = moments.covariance(i, j) * columns.inverse(i) * columns.inverse(j);
     }
   }
-  const Eigenpairs pairs = eigenpairs(moments.covariance);
+  const Eigenpairs pairs = eigenpairs(std::move(moments.covariance));
 
   std::vector<Index> present;
   for (Index axis = 0; axis < width; ++axis) {
@@ -89,26 +118,20 @@ PrincipalAxes principal_axes(Moments moments) {
 
   const Index rank = std::ssize(present);
   detail::require(rank > 0, "the samples differ only by rounding");
-  PrincipalAxes axes{moments.mean, Matrix<double>(rank, width), Matrix<double>(width, rank)};
+  PrincipalAxes axes{moments.mean, Matrix<double>(width, rank), Matrix<double>(width, rank)};
   for (Index i = 0; i < rank; ++i) {
     const Index axis = present[static_cast<std::size_t>(i)];
     const auto direction = pairs.vectors.col(axis);
     // The sign of an eigenvector is arbitrary. Make its largest entry positive.
     const double deviation =
-        std::copysign(std::sqrt(pairs.values(axis)), direction.maxCoeff() + direction.minCoeff());
+        std::copysign(std::sqrt(pairs.values(axis)), detail::peak(direction));
     for (Index j = 0; j < width; ++j) {
-      axes.filters(i, j) = direction(j) * columns.inverse(j) / deviation;
+      axes.dual(j, i) = direction(j) * columns.inverse(j) / deviation;
       axes.basis(j, i) = direction(j) * columns.scale(j) * deviation;
     }
-    axes.log_volume += std::log(std::abs(deviation) * columns.scale.maxCoeff());
+    axes.log_volume += std::log(std::abs(deviation) * detail::peak(columns.scale));
   }
-  if (!columns.shared) {
-    // These whiten, but along the axes of the rescaled columns. Rotate them onto the true axes.
-    axes.log_volume = detail::log_volume(axes.basis);
-    const Matrix<double> rotation = eigenpairs(product(axes.basis.transpose(), axes.basis)).vectors;
-    axes.filters = product(rotation.transpose(), axes.filters);
-    axes.basis = product(axes.basis, rotation);
-  }
+  if (!columns.shared) detail::align(axes);
   return axes;
 }
 

@@ -22,7 +22,13 @@ class Projector {
       : mean_(&mean), filters_(&filters) {}
 
   void operator()(ConstTile<Scalar> tile, auto&& y) {
-    centred_ = tile.rowwise() - *mean_;
+    centred_.resize(tile.rows(), tile.cols());
+    for (Index i = 0; i < tile.rows(); ++i) {
+      const Scalar* x = tile.data() + i * tile.cols();
+      Scalar* out = &centred_(i, 0);
+      STRIATE_OMP("omp simd")
+      for (Index j = 0; j < tile.cols(); ++j) out[j] = x[j] - (*mean_)(j);
+    }
     multiply(centred_, filters_->transpose(), y);
   }
 

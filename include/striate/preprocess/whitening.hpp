@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "striate/core/algebra.hpp"
 #include "striate/data/matrix_source.hpp"
 #include "striate/preprocess/principal_axes.hpp"
 #include "striate/preprocess/projection.hpp"
@@ -43,15 +44,16 @@ Whitening<Scalar> whitening(const Samples<Scalar> auto& samples,
   const PrincipalAxes axes = principal_axes<Scalar>(moments<Scalar>(as_source(samples)));
   const Index kept = options.dimensions.value_or(axes.rank());
   axes.require_rank(kept, "dimensions");
-  Matrix<double> filters = axes.filters.topRows(kept);
-  Matrix<double> basis = axes.basis.leftCols(kept);
+  Whitening<Scalar> result{axes.mean.cast<Scalar>(), axes.filters<Scalar>(kept),
+                           axes.basis.leftCols(kept).cast<Scalar>(), axes.rank()};
   if (options.kind == WhiteningKind::zca) {
-    const Matrix<double> directions =
-        orthonormalised<double>(basis.colwise().normalized().transpose());
-    filters = product(directions.transpose(), filters);
-    basis = product(basis, directions);
+    Matrix<Scalar> directions = result.basis.transpose();
+    detail::normalise_rows(directions);
+    directions = orthonormalised(directions);
+    result.filters = product(directions.transpose(), result.filters);
+    result.basis = product(result.basis, directions);
   }
-  return {axes.mean.cast<Scalar>(), filters.cast<Scalar>(), basis.cast<Scalar>(), axes.rank()};
+  return result;
 }
 
 }  // namespace striate

@@ -29,7 +29,7 @@ struct Deflation {
   template <ContrastProblem P>
   [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
     State<typename P::Scalar> state{.w = problem.start()};
-    for (Index i = 0; i < state.w.rows(); ++i) state.w.row(i) /= state.w.row(i).norm();
+    detail::normalise_rows(state.w);
     if (limits.max_iterations == 0) state.progress.stop = Stop::iteration_limit;
     return state;
   }
@@ -43,8 +43,8 @@ struct Deflation {
 
     // A start may overlap the filters found. It has not converged until a step has removed that.
     Progress& progress = state.progress;
-    const double overlap = (w - rest(w, found)).norm();
-    progress.gradient = rest(rest(averages.gradient, w), found).norm();
+    const double overlap = (w - detail::without(w, found)).norm();
+    progress.gradient = detail::without(detail::without(averages.gradient, w), found).norm();
     if (state.iterations == 0) progress.gradient += overlap;
     progress.objective = averages.value(0);
     progress.samples = problem.samples();
@@ -73,24 +73,18 @@ struct Deflation {
     progress.objective = averages.value.mean();
     progress.gradient = 0;
     for (Index i = 0; i < w.rows(); ++i) {
-      const double size = rest<Scalar>(averages.gradient.middleRows(i, 1), w.topRows(i + 1)).norm();
+      const double size = detail::without<Scalar>(averages.gradient.middleRows(i, 1), w.topRows(i + 1)).norm();
       if (!(size <= progress.gradient)) progress.gradient = size;
     }
     return w;
   }
 
  private:
-  /// The row x without its parts along some orthonormal rows.
-  template <Real Scalar>
-  static Matrix<Scalar> rest(const Matrix<Scalar>& x, const Matrix<Scalar>& rows) {
-    return x - product(product(x, rows.transpose()), rows);
-  }
-
-  /// That, at unit length. If nothing but rounding is left, any direction that is.
+  /// The row x without its parts along some orthonormal rows, at unit length. If nothing but rounding is left, any direction that is.
   template <Real Scalar>
   static Matrix<Scalar> unit_beside(const Matrix<Scalar>& x, const Matrix<Scalar>& rows) {
-    const Matrix<Scalar> once = rest(x, rows);
-    const Matrix<Scalar> twice = rest(once, rows);
+    const Matrix<Scalar> once = detail::without(x, rows);
+    const Matrix<Scalar> twice = detail::without(once, rows);
     const Scalar length = twice.norm();
     if (length > once.norm() / 2) return twice / length;
     return complement(rows).topRows(1);
@@ -104,7 +98,7 @@ struct Deflation {
     const Matrix<Scalar> w = state.w.middleRows(state.unit, 1);
     const Matrix<Scalar> move = target - w;
     if (state.iterations > 20) {
-      const Scalar undone = -detail::inner(move, state.last_move);
+      const Scalar undone = -detail::dot(move, state.last_move);
       state.pace = undone > state.last_move.squaredNorm() / 2 ? state.pace / 2
                                                               : std::min(1.1 * state.pace, 1.0);
     }

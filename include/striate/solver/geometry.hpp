@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "striate/core/algebra.hpp"
-#include "striate/core/source.hpp"
+#include "striate/core/eigenpairs.hpp"
 #include "striate/objective/objective.hpp"
 
 namespace striate::detail {
@@ -20,7 +20,7 @@ inline constexpr double flattest = 0.02;
 /// The largest magnitude, or infinity if an entry is not finite.
 template <Real Scalar>
 double largest_entry(const Matrix<Scalar>& x) {
-  return all_finite(x) ? static_cast<double>(x.cwiseAbs().maxCoeff())
+  return all_finite(x) ? double{std::abs(peak(x))}
                        : std::numeric_limits<double>::infinity();
 }
 
@@ -34,9 +34,13 @@ struct Rotations {
   /// The orthonormal filters nearest to these, with spare directions below them.
   static Matrix<Scalar> frame(const Matrix<Scalar>& filters) {
     const Matrix<Scalar> units = orthonormalised(filters);
+    const Matrix<Scalar> spare = complement(units);
     Matrix<Scalar> all(units.cols(), units.cols());
-    all.topRows(units.rows()) = units;
-    all.bottomRows(units.cols() - units.rows()) = complement(units);
+    for (Index j = 0; j < all.cols(); ++j) {
+      for (Index i = 0; i < all.rows(); ++i) {
+        all(i, j) = i < units.rows() ? units(i, j) : spare(i - units.rows(), j);
+      }
+    }
     return all;
   }
 
@@ -68,21 +72,24 @@ struct Rotations {
   /// The largest entry of (G − Gᵀ)/2 or, if it is greater, the length of a unit's gradient out of
   /// the units' span. A length does not depend on how the spare directions were chosen.
   static double size(const Step& gradient) {
-    const Index spare = gradient.cols() - gradient.rows();
     double size = largest_entry(gradient);
-    for (Index i = 0; i < gradient.rows() && spare > 0; ++i) {
-      size = std::max<double>(size, gradient.row(i).tail(spare).norm());
+    for (Index i = 0; i < gradient.rows(); ++i) {
+      size = std::max(size, row_length(gradient, i, gradient.rows()));
     }
     return size;
   }
 
   /// (Hᵢⱼ − Gᵢᵢ + Hⱼᵢ − Gⱼⱼ)/2 for two units, and Hᵢⱼ − Gᵢᵢ for a unit and a spare direction.
-  static Step curvature(Step h, const Step& g) {
-    h.colwise() -= g.diagonal();
-    for (Index j = 0; j < h.rows(); ++j) {
-      for (Index i = 0; i < j; ++i) h(i, j) = h(j, i) = (h(i, j) + h(j, i)) / 2;
+  static Step curvature(const Step& h, const Step& g) {
+    Step c(h.rows(), h.cols());
+    for (Index j = 0; j < h.cols(); ++j) {
+      for (Index i = 0; i < h.rows(); ++i) {
+        const Scalar own = h(i, j) - g(i, i);
+        const Scalar both = j < h.rows() ? (own + (h(j, i) - g(j, j))) / 2 : own;
+        c(i, j) = std::max(std::abs(both), static_cast<Scalar>(flattest));
+      }
     }
-    return h.cwiseAbs().cwiseMax(static_cast<Scalar>(flattest));
+    return c;
   }
 
   static Step precondition(const Step& gradient, const Step& curvature) {
@@ -96,7 +103,7 @@ struct Invertible {
   using Step = Matrix<Scalar>;
 
   static Matrix<Scalar> place(const Matrix<Scalar>& start, double& log_determinant) {
-    const Matrix<double> w = start.template cast<double>();
+    const Matrix<double> w = cast<double>(start);
     const Vector<double> squares = eigenpairs(product(w, w.transpose())).values;
     // Filters that nearly coincide, as random ones do, are a worse start than orthogonal ones.
     if (squares.minCoeff() < 0.1 * squares.mean()) return orthonormalised(start);
@@ -110,7 +117,7 @@ struct Invertible {
   }
 
   static Step gradient(Step g) {
-    g.diagonal().array() -= 1;
+    add_to_diagonal(g, -1);
     return g;
   }
 

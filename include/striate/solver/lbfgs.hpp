@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "striate/core/algebra.hpp"
+#include "striate/core/vectors.hpp"
 
 namespace striate::detail {
 
@@ -18,7 +18,7 @@ struct Lbfgs {
   std::vector<Pair> pairs{};  // oldest first
 
   void remember(Matrix<Scalar> step, Matrix<Scalar> change, Index most) {
-    const Scalar overlap = inner(step, change);
+    const Scalar overlap = dot(step, change);
     if (!(overlap > 0)) return;  // negative curvature would turn later steps uphill
     pairs.push_back({std::move(step), std::move(change), overlap});
     if (std::ssize(pairs) > most) pairs.erase(pairs.begin());
@@ -28,12 +28,12 @@ struct Lbfgs {
   Matrix<Scalar> solve(Matrix<Scalar> x, const auto& precondition) const {
     std::vector<Scalar> weights(pairs.size());
     for (std::size_t i = pairs.size(); i-- > 0;) {
-      weights[i] = inner(pairs[i].step, x) / pairs[i].overlap;
-      x -= weights[i] * pairs[i].change;
+      weights[i] = dot(pairs[i].step, x) / pairs[i].overlap;
+      add_scaled(-weights[i], pairs[i].change, x);
     }
     x = precondition(x);
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      x += (weights[i] - inner(pairs[i].change, x) / pairs[i].overlap) * pairs[i].step;
+      add_scaled(weights[i] - dot(pairs[i].change, x) / pairs[i].overlap, pairs[i].step, x);
     }
     return x;
   }

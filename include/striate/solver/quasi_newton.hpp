@@ -70,7 +70,7 @@ struct QuasiNewton {
       measure(problem, state, state.point, false);
       record<P>(state);
     }
-    return state.point.w.topRows(problem.units());
+    return detail::top_rows<typename P::Scalar>(state.point.w, problem.units());
   }
 
  private:
@@ -88,7 +88,7 @@ struct QuasiNewton {
     const Index fewest = std::max<Index>(64 * problem.dimensions(), 2000);
     while (subsample && !problem.warm() && stage.samples / 2 >= fewest) stage.samples /= 2;
     // With few dimensions the products are a small part of a pass.
-    if (bfloat16 && has_bfloat16<typename P::Scalar>() && problem.dimensions() >= 32) {
+    if (bfloat16 && has_bfloat16() && problem.dimensions() >= 32) {
       stage.precision = Precision::bfloat16;
     }
     return stage;
@@ -119,17 +119,18 @@ struct QuasiNewton {
   template <class P, Real Scalar>
   Gain search(const P& problem, State<Scalar>& state) const {
     Point<Scalar>& from = state.point;
-    Matrix<Scalar> step = state.history.solve(-from.gradient, [&](const Matrix<Scalar>& x) {
+    Matrix<Scalar> step = state.history.solve(from.gradient, [&](const Matrix<Scalar>& x) {
       return Geometry<P>::precondition(x, from.curvature);
     });
     double angle = 0;  // the most that any unit turns
-    for (Index i = 0; i < step.rows(); ++i) angle = std::max<double>(angle, step.row(i).norm());
-    if (!detail::all_finite(step) || !std::isfinite(angle)) return Gain::none;
+    for (Index i = 0; i < step.rows(); ++i) angle = std::max(angle, detail::row_length(step, i));
+    if (!detail::all_finite(step)) return Gain::none;
+    detail::scale(step, -1);
     const double noise = rounding(from, state.stage.precision);
 
     double shrink = std::min(0.5 / angle, 1.0);  // the objective repeats after a quarter turn
     for (int attempt = 0; attempt < 8; ++attempt) {
-      step *= static_cast<Scalar>(shrink);
+      detail::scale(step, shrink);
       angle *= shrink;
       Point<Scalar> to = from;
       to.w = Geometry<P>::move(from.w, step, to.log_determinant);
@@ -138,12 +139,14 @@ struct QuasiNewton {
 
       // Near a minimum the change of value is lost in rounding, but the slopes at both ends of the
       // step still tell it (Hager & Zhang 2005).
-      const double slope = detail::inner(from.gradient, step);
+      const double slope = detail::dot(from.gradient, step);
       const double measured = rise(from, to);
       const bool faint = std::abs(measured) <= noise;
-      const double change = faint ? (slope + detail::inner(to.gradient, step)) / 2 : measured;
+      const double change = faint ? (slope + detail::dot(to.gradient, step)) / 2 : measured;
       if (change < 0 && std::isfinite(change) && detail::all_finite(to.gradient)) {
-        state.history.remember(std::move(step), to.gradient - from.gradient, memory);
+        Matrix<Scalar> bend = to.gradient;
+        detail::add_scaled(-1, from.gradient, bend);
+        state.history.remember(std::move(step), std::move(bend), memory);
         if (to.signs != from.signs) state.history = {};  // it is a new objective
         from = std::move(to);
         return faint ? Gain::faint : Gain::clear;
@@ -168,14 +171,14 @@ struct QuasiNewton {
   template <Real Scalar>
   static double rounding(const Point<Scalar>& point, Precision precision) {
     const double relative = precision == Precision::full ? 10 * double{epsilon<Scalar>} : 1e-5;
-    return relative * (std::sqrt(point.values.size()) + point.values.norm());
+    return relative * (std::sqrt(point.values.size()) + detail::norm(point.values));
   }
 
   template <class P, Real Scalar>
   static void record(State<Scalar>& state) {
     const Point<Scalar>& point = state.point;
     state.progress.objective =
-        (point.values.sum() - point.log_determinant) / static_cast<double>(point.values.size());
+        (detail::sum(point.values) - point.log_determinant) / static_cast<double>(point.values.size());
     state.progress.gradient = Geometry<P>::size(point.gradient);
     state.progress.samples = state.stage.samples;
   }

@@ -1,23 +1,55 @@
 #pragma once
 
-// Models as safetensors files. docs/formats.md lists the fields.
+// Reads what save.hpp writes.
 
 #include <charconv>
+#include <nlohmann/json.hpp>
+#include <sstream>
 #include <string>
 
-#include "striate/io/safetensors.hpp"
-#include "striate/model/linear.hpp"
+#include "striate/io/save.hpp"
 
 namespace striate {
 namespace detail {
 
-inline constexpr Index model_format = 1;
-
-/// The shortest text that reads back as the same number, in any locale.
-template <class Number>
-std::string to_field(Number value) {
-  std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
+inline Archive read_safetensors(const std::filesystem::path& path) {
+  InputFile file(path);
+  std::uint64_t length = 0;
+  file.read(&length, sizeof length);
+  require(length <= 1U << 20U, "it is not a safetensors file with a header of at most 1 MB");
+  const std::string header = file.read(length);
+  Archive archive;
+  try {
+    const auto table = nlohmann::json::parse(header);
+    require(table.contains("__metadata__") && table["__metadata__"].contains("striate_format"),
+            "it was not saved by striate");
+    table["__metadata__"].get_to(archive.strings);
+    const std::string values = file.read(file.left());
+    Index used = 0;
+    for (const auto& item : table.items()) {
+      if (item.key() == "__metadata__") continue;
+      Archive::Entry& entry = archive.arrays[item.key()];
+      item.value().at("dtype").get_to(entry.dtype);
+      item.value().at("shape").get_to(entry.shape);
+      const auto [begin, end] = item.value().at("data_offsets").get<std::array<Index, 2>>();
+      require(entry.dtype == "F32" || entry.dtype == "F64", "'", item.key(), "' is not F32 or F64");
+      double bytes = entry.dtype == "F32" ? 4 : 8;
+      for (const Index extent : entry.shape) {
+        require(extent >= 0 && extent < 1 << 30, "'", item.key(), "' has an impossible shape");
+        bytes *= static_cast<double>(extent);
+      }
+      require(begin >= 0 && end >= begin && static_cast<double>(end - begin) == bytes,
+              "the size of '", item.key(), "' does not match its shape");
+      require(end <= std::ssize(values), "the file is truncated");
+      used += end - begin;
+      require(used <= std::ssize(values), "its arrays overlap");
+      entry.bytes.assign(values.begin() + begin, values.begin() + end);
+    }
+    require(used == std::ssize(values), "it has bytes that belong to no array");
+  } catch (const nlohmann::json::exception& error) {
+    fail("its header is damaged: ", error.what());
+  }
+  return archive;
 }
 
 template <class Number>
@@ -27,11 +59,6 @@ Number from_field(std::string_view field) {
   require(error == std::errc() && end == field.data() + field.size(), "its metadata has '", field,
           "' where a number should be");
   return value;
-}
-
-inline void store(const Shape& shape, Archive& archive) {
-  std::string& field = archive.strings["shape"];
-  for (const Index extent : shape) field += (field.empty() ? "" : ",") + to_field(extent);
 }
 
 inline Shape restore_shape(const Archive& archive) {
@@ -44,25 +71,6 @@ inline Shape restore_shape(const Archive& archive) {
     require(values >= 1 && values < 0x1p30, "its samples have an impossible shape");
   }
   return shape;
-}
-
-inline void store(const Signals& domain, Archive& archive) {
-  archive.strings["domain"] = "signals";
-  store(domain.shape, archive);
-}
-
-inline void store(const Image& domain, Archive& archive) {
-  const Preprocessing& steps = domain.preprocessing;
-  store(domain.shape, archive);
-  auto& strings = archive.strings;
-  strings["domain"] = "image";
-  strings["border"] = to_field(steps.border.value_or(0));
-  strings["downsample"] = steps.downsample ? to_field(*steps.downsample) : "automatic";
-  strings["intensity"] = name(steps.intensity);
-  strings["offset"] = to_field(steps.offset);
-  strings["exponent"] = to_field(steps.exponent);
-  strings["remove_mean"] = steps.remove_mean ? "true" : "false";
-  strings["normalise_contrast"] = steps.normalise_contrast ? "true" : "false";
 }
 
 inline void require_field(const Archive& archive, const char* name, const char* expected) {
@@ -93,29 +101,6 @@ inline void restore(const Archive& archive, Image& domain) {
 }
 
 }  // namespace detail
-
-/// Saves a model atomically: a failure leaves an existing file as it was.
-template <Real Scalar, class Domain>
-void save(const std::filesystem::path& path, const Linear<Scalar, Domain>& model) {
-  const auto& parts = model.parts();
-  detail::Archive archive;
-  archive.strings["striate_format"] = detail::to_field(detail::model_format);
-  archive.strings["model"] = "linear";
-  archive.strings["log_volume"] = detail::to_field(parts.log_volume);
-  archive.strings["variance"] = detail::to_field(parts.variance);
-  detail::store(parts.domain, archive);
-  const auto put = [&](const char* name, const Matrix<Scalar>& matrix) {
-    const Matrix<Scalar> by_rows = matrix.transpose();
-    archive.put(name, by_rows.data(), {matrix.rows(), matrix.cols()});
-  };
-  archive.put("mean", parts.mean.data(), {parts.mean.size()});
-  archive.put("exponents", parts.exponents.data(), {parts.exponents.size()});
-  put("filters", parts.filters);
-  put("basis", parts.basis);
-  put("residual_filters", parts.residual_filters);
-  put("residual_basis", parts.residual_basis);
-  detail::write_safetensors(path, std::move(archive));
-}
 
 /// Loads a model that was saved in either precision: `load<Linear<float, Image>>(path)`.
 template <class Model>

@@ -1,0 +1,53 @@
+# Sourced by the run scripts: installs missing packages, and builds. Everything that it prints goes
+# to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+# What the examples need, by Debian's and Ubuntu's names.
+packages=(g++ cmake ninja-build libeigen3-dev libxtensor-dev nlohmann-json3-dev libcli11-dev
+          libavcodec-dev gnuplot-nox)
+if [[ $(uname -m) == x86_64 ]]; then packages+=(libdnnl-dev); fi
+
+installed() {
+  # Any build of gnuplot will do, and Debian's builds exclude one another.
+  if [[ $1 == gnuplot-nox ]] && command -v gnuplot > /dev/null; then return 0; fi
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2> /dev/null) == installed* ]]
+}
+
+# install PACKAGE…
+install() {
+  # Without apt, the packages are named if the build fails.
+  command -v apt-get > /dev/null || return 0
+  local missing=() as_root=() package
+  for package in "$@"; do installed "$package" || missing+=("$package"); done
+  ((${#missing[@]})) || return 0
+  echo "striate: installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    if ! command -v sudo > /dev/null; then
+      echo "striate: that needs root, and there is no sudo. Install them as root, then run this again."
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+} >&2
+
+# make_targets OPTION TARGET…: turns a CMake option on, and builds. Quiet unless it fails.
+make_targets() {
+  local option=$1 log
+  shift
+  if ! grep -qs "^$option:BOOL=ON" "$build/CMakeCache.txt" || [[ ! -f $build/build.ninja ]]; then
+    if ! log=$(cmake -S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release "-D$option=ON" 2>&1); then
+      echo "$log"
+      echo "striate: could not configure. It needs your system's equivalents of: ${packages[*]}"
+      exit 1
+    fi
+  fi
+  if [[ $(ninja -C "$build" -n "$@" 2>&1) != *"no work to do"* ]]; then
+    echo "striate: building $*"
+    log=$(ninja -C "$build" -j "$(getconf _NPROCESSORS_ONLN)" "$@" 2>&1) || { echo "$log"; exit 1; }
+  fi
+} >&2

@@ -1,0 +1,84 @@
+// striate's side of peers.py: draws a workload, or times one fit of it in a fresh process.
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <striate/io.hpp>
+#include <striate/media.hpp>
+#include <striate/striate.hpp>
+
+using namespace striate;
+
+namespace {
+
+/// A field of Linux's account of this process, such as its peak resident memory, in bytes.
+double memory(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  double kilobytes = 0;
+  while (status >> word && word != field) {
+  }
+  status >> kilobytes;
+  return 1024 * kilobytes;
+}
+
+template <class Ica>
+void time_fit(const std::string& input, const std::string& output, const SignalIca::Options& wanted) {
+  const auto samples = read_npy<float>(input);
+  const Ica ica{{.components = wanted.components,
+                 .seed = wanted.seed,
+                 .max_iterations = wanted.max_iterations}};
+  const double before = memory("VmRSS:");
+  const auto start = std::chrono::steady_clock::now();
+  const auto [model, report] = ica.fit(samples);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  std::cout << nlohmann::json{{"seconds", elapsed.count()},
+                              {"iterations", report.iterations()},
+                              {"passes", report.passes},
+                              {"bytes", memory("VmHWM:") - before},
+                              {"backend", report.backend}};
+  write_npy(output, model.filters());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  CLI::App app;
+  std::string input;
+  std::string output;
+  PatchOptions drawing{.preprocessing = {.downsample = 2}};
+  SignalIca::Options options;
+  bool fixed_point = false;
+
+  CLI::App* draw = app.add_subcommand("draw", "Images to an N×d .npy of patches");
+  draw->add_option("--patch", drawing.size);
+  draw->add_option("--samples", drawing.count);
+  draw->add_option("--seed", drawing.seed);
+  CLI::App* fit = app.add_subcommand("fit", "An N×d .npy to k×d filters");
+  fit->add_option("--components", options.components);
+  fit->add_option("--seed", options.seed);
+  fit->add_option("--max-iterations", options.max_iterations);
+  fit->add_flag("--fixed-point", fixed_point);
+  for (CLI::App* command : {draw, fit}) {
+    command->add_option("input", input)->required();
+    command->add_option("output", output)->required();
+  }
+  app.require_subcommand(1);
+  CLI11_PARSE(app, argc, argv);
+
+  if (draw->parsed()) {
+    const Patches source = patches(load_images(input), drawing);
+    RowMatrix<float> samples(source.count(), volume(source.shape()));
+    source.write(0, Tile<float>(samples.data(), samples.rows(), samples.cols()));
+    write_npy(output, samples);
+  } else if (fixed_point) {
+    time_fit<FastIca>(input, output, options);
+  } else {
+    time_fit<SignalIca>(input, output, options);
+  }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

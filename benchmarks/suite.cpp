@@ -1,0 +1,92 @@
+// Each part of the main job by itself, on the built-in scenes. peers.py has the comparisons.
+
+#include <benchmark/benchmark.h>
+
+#include <striate/striate.hpp>
+
+using namespace striate;
+
+namespace {
+
+const std::vector<Picture>& scenes() {
+  static const std::vector<Picture> images = dead_leaves();
+  return images;
+}
+
+/// 100,000 patches of 16×16.
+const RowMatrix<float>& samples() {
+  static const RowMatrix<float> rows = [] {
+    RowMatrix<float> x(100'000, 256);
+    patches(scenes()).write(0, Tile<float>(x.data(), x.rows(), x.cols()));
+    return x;
+  }();
+  return rows;
+}
+
+const Linear<float, Image>& model() {
+  static const auto fit = ImageIca{{.components = 160}}.fit(samples());
+  return fit.model;
+}
+
+void count_flops(benchmark::State& state, Index multiplications) {
+  state.counters["FLOP/s"] = benchmark::Counter(2 * static_cast<double>(multiplications),
+                                                benchmark::Counter::kIsIterationInvariantRate);
+}
+
+/// One pass of 100,000 samples. The arguments are the units, and whether to use bfloat16.
+template <class Scalar, class G>
+void pass(benchmark::State& state) {
+  const Index units = state.range(0);
+  const Request request{100'000, state.range(1) != 0 ? Precision::bfloat16 : Precision::full};
+  const Matrix<Scalar> x = Random(1).normal<Scalar>(request.samples, units);
+  const Unmixing<Linear<Scalar>, NonGaussianity<G>> problem(as_source(x), {}, {}, {}, nullptr);
+  const Matrix<Scalar> w = orthonormalised(problem.start());
+  while (state.KeepRunning()) {
+    auto averages = problem.average(w, units, request);
+    benchmark::DoNotOptimize(averages);
+  }
+  count_flops(state, 2 * request.samples * units * units);
+  state.SetLabel(backend<Scalar>());
+}
+
+template <class Scalar, class Objective, class Solver>
+void fit(benchmark::State& state) {
+  const Estimator<Linear<Scalar>, Objective, Solver> estimator{{.components = state.range(0)}};
+  const RowMatrix<float>& x = samples();
+  while (state.KeepRunning()) {
+    const Report report = estimator.fit(x).report;
+    state.counters["passes"] = report.passes;
+    state.counters["gradient"] = report.gradient;
+  }
+}
+
+/// Times `operation`, after one run that builds what it needs.
+template <class Operation>
+void timed(benchmark::State& state, Operation operation) {
+  auto result = operation();
+  while (state.KeepRunning()) {
+    result = operation();
+    benchmark::DoNotOptimize(result);
+  }
+}
+
+}  // namespace
+
+#define WALL_CLOCK UseRealTime()->Unit(benchmark::kMillisecond)
+
+BENCHMARK_TEMPLATE(pass, float, Tanh)->ArgsProduct({{8, 63, 160, 512}, {0, 1}})->WALL_CLOCK;
+BENCHMARK_TEMPLATE(pass, float, Gauss)->Args({160, 0})->WALL_CLOCK;
+BENCHMARK_TEMPLATE(pass, double, Tanh)->ArgsProduct({{160}, {0, 1}})->WALL_CLOCK;
+
+BENCHMARK_TEMPLATE(fit, float, NonGaussianity<Tanh>, QuasiNewton)->Arg(40)->Arg(160)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(fit, double, NonGaussianity<Tanh>, QuasiNewton)->Arg(160)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(fit, float, Likelihood<Tanh>, QuasiNewton)->Arg(160)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(fit, float, NonGaussianity<Tanh>, FixedPoint)->Arg(40)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(fit, float, NonGaussianity<Gauss>, Deflation)->Arg(15)->WALL_CLOCK;
+
+BENCHMARK_CAPTURE(timed, whitening, [] { return whitening<float>(samples()); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, encode, [] { return model().encode(samples()); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, log_density, [] { return model().log_density(samples()); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, sample, [] { return model().sample(100'000); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, respond, [] { return respond(model(), scenes()[0]); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, dead_leaves, [] { return dead_leaves(); })->WALL_CLOCK;

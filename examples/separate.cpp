@@ -1,0 +1,79 @@
+// Blind source separation: sensors record mixtures x = As of independent signals, and ICA recovers
+// s, up to order, sign and scale, without knowing A.
+
+#include <string>
+#include <striate/io.hpp>
+#include <striate/striate.hpp>
+
+#include "support/command.hpp"
+#include "support/results.hpp"
+
+using namespace striate;
+
+template <class Scalar>
+using Ica = Estimator<Linear<Scalar>, NonGaussianity<Tanh>>;
+
+namespace {
+
+template <class Scalar>
+void separate(const example::Command& command, const auto& recording, example::Results& results) {
+  const auto samples = as_source(recording);
+  const auto fit = command.estimator<Ica<Scalar>>().fit(samples);
+  const Matrix<Scalar> sources = fit.model.encode(samples);
+
+  RowMatrix<Scalar> start(std::min<Index>(samples.count(), 2500), volume(samples.shape()));
+  samples.write(0, Tile<Scalar>(start.data(), start.rows(), start.cols()));
+  example::draw_traces(results.figure("sources.svg", "The sources, by falling variance."), sources);
+  example::draw_traces(results.figure("recording.svg", "The recording."), start);
+  write_npy(results.file("sources.npy"), sources);
+  write_npy(results.file("filters.npy"), fit.model.filters());
+  write_npy(results.file("basis.npy"), fit.model.basis().transpose());
+  results.add(fit);
+  results.report.update({{"seed", command.seed}, {"samples", samples.count()}});
+}
+
+/// A sine, a square wave, a sawtooth and sparse noise, under a random mixing.
+Matrix<float> built_in_recording(std::uint64_t seed) {
+  Mixture<float> planted = mixture<float>(std::vector(4, Distribution::laplace), 2500, seed);
+  for (Index i = 0; i < planted.sources.rows(); ++i) {
+    const auto t = static_cast<float>(i);
+    planted.sources.row(i).head(3) << std::sin(t / 23), std::copysign(1.0F, std::sin(t / 41)),
+        std::fmod(t / 80, 2.0F) - 1;
+  }
+  return product(planted.sources, planted.basis.transpose());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  example::Command command("separate", "Separates a recording into independent sources.");
+  std::string input;
+  const auto* given = command.add_option("recording", input, "N×d .npy, a sample in each row [built in]");
+  command.learns();
+
+  return command.run(argc, argv, [&] {
+    example::Results results(command.out, "Independent sources");
+    if (given->empty()) {
+      separate<float>(command, built_in_recording(command.seed), results);
+      return results.publish();
+    }
+    const NpyHeader header = inspect_npy(input);
+    const Shape& shape = header.shape;
+    if (shape.size() != 2) {
+      throw Error(input + ": a recording has 2 axes, samples × channels, but this has " +
+                  std::to_string(shape.size()));
+    }
+    if (shape[0] < shape[1] && !command.sizes_given()) {
+      throw Error(input + ": it has " + std::to_string(shape[0]) + " samples of " +
+                  std::to_string(shape[1]) + " channels. Transpose it, or give --components");
+    }
+    // The narrower precision, where it holds the file's values exactly.
+    if (header.bytes <= (header.kind == 'f' ? 4 : 2)) {
+      separate<float>(command, read_npy<float>(input), results);
+    } else {
+      separate<double>(command, read_npy<double>(input), results);
+    }
+    results.report["recording"] = input;
+    results.publish();
+  });
+}

@@ -1,0 +1,93 @@
+#pragma once
+
+// The command line that the examples share.
+
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <cstdio>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <striate/striate.hpp>
+
+namespace example {
+
+using striate::Index;
+
+class Command : public CLI::App {
+ public:
+  Command(const std::string& name, const std::string& description)
+      : CLI::App(description, name), out("out/" + name) {
+    add_option("--out", out, "Folder for the results")->capture_default_str();
+    add_option("--seed", seed, "Seed of all random choices")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->capture_default_str();
+  }
+
+  /// Adds the options of a learner.
+  void learns() {
+    add_option("--components", components_, "Units to learn [the rank of the data]");
+    add_option("--dimensions", dimensions_, "Principal directions to keep [as many as units]");
+    add_option("--tolerance", tolerance_, "Gradient at which to stop")->capture_default_str();
+    add_option("--max-iterations", max_iterations_, "Iterations at most")->capture_default_str();
+  }
+
+  /// Adds the options of an example that reads pictures.
+  void reads_pictures(striate::Preprocessing& steps) {
+    add_option_function<std::string>(
+        "--intensity",
+        [&steps](const std::string& name) { steps.intensity = striate::intensity_named(name); },
+        "log, linear or naka-rushton [log]");
+    add_option("--downsample", steps.downsample,
+               "Side of the blocks averaged [a power of 2 that leaves about a megapixel at most]");
+    add_option("--border", steps.border, "Pixels cut from each side [2 for .iml and .imc, else 0]");
+  }
+
+  [[nodiscard]] bool sizes_given() const { return components_ || dimensions_; }
+
+  /// The estimator that the command line asks for. It shows its progress on a terminal.
+  template <class Estimator>
+  [[nodiscard]] Estimator estimator() const {
+    return Estimator{{.components = components_,
+                      .dimensions = dimensions_,
+                      .seed = seed,
+                      .tolerance = tolerance_,
+                      .max_iterations = max_iterations_,
+                      .callback = show_progress}};
+  }
+
+  /// Reads the command line and runs the experiment. Returns the exit status.
+  int run(int argc, char** argv, const std::function<void()>& experiment) {
+    try {
+      parse(argc, argv);
+      experiment();
+      return 0;
+    } catch (const CLI::ParseError& error) {
+      return exit(error) == 0 ? 0 : 1;
+    } catch (const std::exception& error) {
+      std::cerr << get_name() << ": " << error.what() << '\n';
+      return 1;
+    }
+  }
+
+  std::string out;
+  std::uint64_t seed = 0;
+
+ private:
+  static bool show_progress(const striate::Iteration& now) {
+    if (isatty(STDERR_FILENO) != 0) {
+      std::fprintf(stderr, "\r\033[Kiteration %td  objective %.5f  gradient %.1e  %.1f s%s",
+                   now.number, now.objective, now.gradient, now.seconds, now.stop ? "\n" : "");
+    }
+    return true;
+  }
+
+  std::optional<Index> components_;
+  std::optional<Index> dimensions_;
+  double tolerance_ = striate::SignalIca::Options{}.tolerance;
+  Index max_iterations_ = striate::SignalIca::Options{}.max_iterations;
+};
+
+}  // namespace example
