@@ -22,7 +22,7 @@ nlohmann::ordered_json describe(const ImageFiles& files, const Patches& samples)
   nlohmann::ordered_json report{{"images", files.size() > 0 ? "files" : "built-in dead leaves"},
                                 {"patch", samples.shape()[0]},
                                 {"samples", samples.count()},
-                                {"intensity", name(steps.intensity)},
+                                {"intensity", name(steps.intensity.value_or(Intensity::linear))},
                                 {"border", steps.border.value_or(0)},
                                 {"downsample", "differs between files"}};
   if (steps.downsample) report["downsample"] = *steps.downsample;
@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
     example::Results results(command.out, "Independent components of images");
     const Ica ica = command.estimator<Ica>();
 
-    // Patches of log intensity, each without its mean, from all over the images.
+    // Patches, each without its mean, from all over the images.
     drawing.seed = command.seed;
     const ImageFiles files({inputs.begin(), inputs.end()});
     const Patches samples = inputs.empty() ? patches(dead_leaves({.seed = command.seed}), drawing)

@@ -39,7 +39,7 @@ class Command : public CLI::App {
     add_option_function<std::string>(
         "--intensity",
         [&steps](const std::string& name) { steps.intensity = striate::intensity_named(name); },
-        "log, linear or naka-rushton [log]");
+        "log, linear or naka-rushton [log for .iml and .imc, else linear]");
     add_option("--downsample", steps.downsample,
                "Side of the blocks averaged [a power of 2 that leaves about a megapixel at most]");
     add_option("--border", steps.border, "Pixels cut from each side [2 for .iml and .imc, else 0]");

@@ -141,6 +141,12 @@ Strided<const std::uint16_t> rounded(Strided<const Scalar> x, Halves& buffer) {
 /// `c` must lie by rows, here and below.
 template <class Element>
 void multiply(Strided<const Element> a, Strided<const Element> b, Strided<float> c, bool add) {
+  if constexpr (std::same_as<Element, float>) {
+    if (c.rows() == 1 || c.cols() == 1) {  // only the BLAS interface has a kernel for a vector
+      return check(dnnl_sgemm(a.by_rows ? 'N' : 'T', b.by_rows ? 'N' : 'T', c.rows(), c.cols(), a.cols(), 1,
+                              a.data, a.stride, b.data, b.stride, add ? 1 : 0, c.data, c.stride));
+    }
+  }
   kernel(layout(a), layout(b), layout(c), add)(a.data, b.data, c.data);
 }
 

@@ -2,7 +2,8 @@
 
 #include <cmath>
 #include <cstdint>
-#include <numbers>
+#include <optional>
+#include <utility>
 
 #include "striate/core/types.hpp"
 
@@ -27,21 +28,31 @@ class Random {
 
   double sign() { return (bits() >> 63U) != 0 ? 1 : -1; }
 
-  /// Standard normal, by Box and Muller's transform.
+  /// Standard normal, by Marsaglia's polar method, which gives two at a time.
   double normal() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
+    if (spare_) return *std::exchange(spare_, std::nullopt);
+    while (true) {
+      const double x = 2 * uniform() - 1;
+      const double y = 2 * uniform() - 1;
+      if (const double square = x * x + y * y; square < 1) {
+        const double stretch = std::sqrt(-2 * std::log(square) / square);
+        spare_ = y * stretch;
+        return x * stretch;
+      }
+    }
   }
 
-  /// Gamma with unit scale: Marsaglia & Tsang's (2000) rejection method draws one of shape + 1,
-  /// and a power of a uniform number lowers the shape by one.
+  /// Gamma with unit scale and a shape of at least 1, by Marsaglia & Tsang's (2000) rejection.
   double gamma(double shape) {
-    const double d = shape + 2.0 / 3;
+    const double d = shape - 1.0 / 3;
     while (true) {
       const double x = normal();
-      const double v = std::pow(1 + x / std::sqrt(9 * d), 3);
-      if (v > 0 && std::log(uniform()) < x * x / 2 + d * (1 - v + std::log(v))) {
-        return d * v * std::pow(uniform(), 1 / shape);
+      const double root = 1 + x / std::sqrt(9 * d);
+      const double v = root * root * root;
+      const double u = uniform();
+      if (v > 0 && (u < 1 - 0.0331 * x * x * x * x ||
+                    std::log(u) < x * x / 2 + d * (1 - v + std::log(v)))) {
+        return d * v;
       }
     }
   }
@@ -61,6 +72,7 @@ class Random {
   }
 
   std::uint64_t state_;
+  std::optional<double> spare_;
 };
 
 }  // namespace striate

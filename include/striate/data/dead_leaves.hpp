@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "striate/core/random.hpp"
@@ -13,15 +14,15 @@ namespace striate {
 struct DeadLeavesOptions {
   Index count = 10;
   Index size = 384;           ///< The side of each scene, in pixels.
-  double smallest_radius = 2;
-  double largest_radius = 100;
-  double contrast = 0.5;  ///< The standard deviation of the leaves' log intensity.
+  double smallest_radius = 12;  ///< Half the length of a leaf, in pixels.
+  double largest_radius = 200;
+  double elongation = 6;  ///< Length over width; 1 gives discs.
   std::uint64_t seed = 0;
 };
 
 namespace detail {
 
-/// Drops discs behind those already there, until no background shows.
+/// Drops ellipses behind those already there, until no background shows.
 inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random) {
   constexpr Index fine = 4;  // drawn this much larger and averaged, so that edges are not jagged
   const Index side = fine * options.size;
@@ -40,11 +41,18 @@ inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random
     const double radius = 1 / std::sqrt(low + (high - low) * random.uniform());
     const double cy = anywhere();
     const double cx = anywhere();
-    const auto shade = static_cast<float>(0.2 * std::exp(options.contrast * random.normal()));
-    for (Index y = pixel(cy - radius), bottom = pixel(cy + radius); y < bottom; ++y) {
+    const auto shade = static_cast<float>(0.1 + 0.8 * random.uniform());
+    const double angle = std::numbers::pi * random.uniform();
+    // A row at dy from the centre meets the ellipse at dx = shear·dy ± chord·√(1 − (dy/reach)²).
+    const double width = radius / options.elongation;
+    const double reach = std::hypot(radius * std::sin(angle), width * std::cos(angle));
+    const double shear = (radius * radius - width * width) * std::sin(2 * angle) / (2 * reach * reach);
+    const double chord = radius * width / reach;
+    for (Index y = pixel(cy - reach), bottom = pixel(cy + reach); y < bottom; ++y) {
       const double dy = static_cast<double>(y) - cy;
-      const double half = std::sqrt(std::max(radius * radius - dy * dy, 0.0));
-      for (Index x = pixel(cx - half), right = pixel(cx + half); x < right; ++x) {
+      const double middle = cx + shear * dy;
+      const double half = chord * std::sqrt(std::max(1 - dy * dy / (reach * reach), 0.0));
+      for (Index x = pixel(middle - half), right = pixel(middle + half); x < right; ++x) {
         bare -= canvas(y, x) == 0 ? 1 : 0;
         canvas(y, x) = canvas(y, x) == 0 ? shade : canvas(y, x);
       }
@@ -55,7 +63,7 @@ inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random
 
 }  // namespace detail
 
-/// Synthetic scenes of opaque discs. Radii have the density 1/r³, which makes the scenes
+/// Synthetic scenes of opaque elliptical leaves, in greys from 0.1 to 0.9. Radii have the density 1/r³, which makes the scenes
 /// scale-invariant like natural ones (Lee, Mumford & Huang 2001).
 inline std::vector<Picture> dead_leaves(const DeadLeavesOptions& options = {}) {
   detail::require(options.count >= 1 && options.size >= 1 && options.size <= 8192,
@@ -63,8 +71,8 @@ inline std::vector<Picture> dead_leaves(const DeadLeavesOptions& options = {}) {
   detail::require(options.smallest_radius >= 0.25 && options.largest_radius <= 8192 &&
                       options.smallest_radius <= options.largest_radius,
                   "radii must satisfy 0.25 ≤ smallest_radius ≤ largest_radius ≤ 8192");
-  detail::require(options.contrast >= 0 && options.contrast <= 5,
-                  "the contrast must be from 0 to 5, but is ", options.contrast);
+  detail::require(options.elongation >= 1 && options.elongation <= 100,
+                  "the elongation must be from 1 to 100, but is ", options.elongation);
   std::vector<Picture> scenes(static_cast<std::size_t>(options.count));
   detail::run_jobs(options.count, [&](Index job, int /*thread*/) {
     const auto i = static_cast<std::size_t>(job);

@@ -14,7 +14,7 @@
 namespace striate {
 
 /// Grey images by number: a `std::vector` of 2-D tensors, or `ImageFiles`. Optional members are
-/// `name(i)`, for error messages, and `padding()`, the default border.
+/// `name(i)`, for error messages, and `suit(preprocessing)`, which fills in defaults.
 template <class T>
 concept ImageCollection = !Tensor<T> && requires(const T& images, std::size_t i) {
   { images.size() } -> std::convertible_to<std::size_t>;
@@ -43,10 +43,8 @@ class Patches {
                     std::min(height, width));
     detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
     detail::require(images.size() > 0, "there are no images to draw patches from");
-    if constexpr (requires { images.padding(); }) {
-      if (!steps_.border) steps_.border = images.padding();
-    }
-    steps_.border = steps_.border.value_or(0);
+    if constexpr (requires { images.suit(steps_); }) steps_ = images.suit(steps_);
+    steps_ = steps_.or_else(0, Intensity::linear);
     scenes_.resize(images.size());
     gather(options.count, [&](std::size_t i) { return prepare(images, i); });
   }

@@ -54,6 +54,15 @@ inline Owned<AVCodecContext> context_for(const AVCodec* codec) {
 inline Owned<AVFrame> decode(AVCodecID id, std::string_view bytes) {
   const auto context = context_for(avcodec_find_decoder(id));
   context->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+  if (id == AV_CODEC_ID_TIFF) {
+    // A strict TIFF decoder refuses every tag that it does not know, and a lenient one returns a
+    // damaged image in part. So it turns strict when it has read the tags and asks for a frame.
+    context->err_recognition = 0;
+    context->get_buffer2 = [](AVCodecContext* decoder, AVFrame* frame, int flags) {
+      decoder->err_recognition = AV_EF_EXPLODE;
+      return avcodec_default_get_buffer2(decoder, frame, flags);
+    };
+  }
   context->max_pixels = most_pixels;
   check(avcodec_open2(context.get(), nullptr, nullptr), "cannot start the decoder");
   const auto packet = own(av_packet_alloc());

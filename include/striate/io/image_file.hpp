@@ -9,6 +9,7 @@
 
 #include "striate/core/source.hpp"
 #include "striate/io/luma.hpp"
+#include "striate/io/orientation.hpp"
 #include "striate/io/van_hateren.hpp"
 
 namespace striate {
@@ -60,7 +61,10 @@ inline Picture read_image(const std::filesystem::path& path) {
     const auto frame = detail::ffmpeg::decode(codec, bytes);
     Picture image = detail::luma(*frame);
     if (codec == AV_CODEC_ID_PGM) detail::restore_pgm_levels(bytes, image);
-    return detail::upright(std::move(image), detail::orientation(*frame));
+    std::size_t orientation = 1;
+    if (codec == AV_CODEC_ID_MJPEG) orientation = detail::jpeg_orientation(bytes);
+    if (codec == AV_CODEC_ID_TIFF) orientation = detail::tiff_orientation(bytes);
+    return detail::upright(std::move(image), orientation);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "striate/io/image_file.hpp"
+#include "striate/preprocess/image.hpp"
 
 namespace striate {
 
@@ -35,9 +36,10 @@ class ImageFiles {
   }
   Picture operator[](std::size_t i) const { return read_image(name(i)); }
 
-  /// The border that holds no picture in some of the files.
-  [[nodiscard]] Index padding() const {
-    return std::any_of(files_.begin(), files_.end(), detail::is_van_hateren) ? van_hateren_padding : 0;
+  /// Van Hateren's images have padding, and hold linear light.
+  [[nodiscard]] Preprocessing suit(const Preprocessing& steps) const {
+    const bool any = std::any_of(files_.begin(), files_.end(), detail::is_van_hateren);
+    return any ? steps.or_else(van_hateren_padding, Intensity::logarithm) : steps;
   }
 
  private:

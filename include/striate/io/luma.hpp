@@ -1,11 +1,9 @@
 #pragma once
 
-// From a decoded frame to an upright grey picture.
+// From a decoded frame to a grey picture.
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 #include <vector>
 
 #include "striate/core/tensor.hpp"
@@ -56,32 +54,6 @@ inline Picture luma(const AVFrame& frame) {
     }
   }
   return image;
-}
-
-/// The image as it is meant to be seen, given its Exif orientation from 1 to 8.
-inline Picture upright(Picture image, long orientation) {
-  if (orientation < 2 || orientation > 8) return image;
-  const bool turned = orientation >= 5;
-  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-  const auto from = pixels(image);
-  Picture result = turned ? make_tensor<float>(from.cols(), from.rows())
-                          : make_tensor<float>(from.rows(), from.cols());
-  auto to = pixels(result);
-  for (Index y = 0; y < from.rows(); ++y) {
-    const Index i = from_bottom ? from.rows() - 1 - y : y;
-    for (Index x = 0; x < from.cols(); ++x) {
-      const Index j = from_right ? from.cols() - 1 - x : x;
-      (turned ? to(j, i) : to(i, j)) = from(y, x);
-    }
-  }
-  return result;
-}
-
-/// The Exif orientation that the decoder found, or 1.
-inline long orientation(const AVFrame& frame) {
-  const AVDictionaryEntry* tag = av_dict_get(frame.metadata, "Orientation", nullptr, 0);
-  return tag != nullptr ? std::strtol(tag->value, nullptr, 10) : 1;
 }
 
 }  // namespace striate::detail

@@ -32,7 +32,7 @@ inline void store(const Signals& domain, Archive& archive) {
   strings["domain"] = "image";
   strings["border"] = to_field(steps.border.value_or(0));
   strings["downsample"] = steps.downsample ? to_field(*steps.downsample) : "automatic";
-  strings["intensity"] = name(steps.intensity);
+  strings["intensity"] = name(steps.intensity.value_or(Intensity::linear));
   strings["offset"] = to_field(steps.offset);
   strings["exponent"] = to_field(steps.exponent);
   strings["remove_mean"] = steps.remove_mean ? "true" : "false";

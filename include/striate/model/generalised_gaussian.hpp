@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "striate/core/random.hpp"
 
@@ -32,10 +33,12 @@ struct GeneralisedGaussian {
   /// log p(0).
   [[nodiscard]] double log_peak() const { return std::log(exponent / (2 * scale() * gamma(1))); }
 
-  /// A draw, in units of `scale()`: its magnitude to the exponent has a gamma distribution.
+  /// A draw, in units of `scale()`. The density is a mixture of centred uniform ones, whose
+  /// half-widths to the exponent have a gamma distribution.
   double draw(Random& random) const {
-    const double magnitude = std::pow(random.gamma(1 / exponent), 1 / exponent);
-    return random.sign() * magnitude;
+    if (exponent == 2) return random.normal() / std::numbers::sqrt2;
+    const double half_width = std::pow(random.gamma(1 + 1 / exponent), 1 / exponent);
+    return half_width * (2 * random.uniform() - 1);
   }
 
  private:

@@ -116,12 +116,14 @@ inline Intensity intensity_named(std::string_view wanted) {
 
 /// The steps from an image to its patches, in order. A model keeps them, to treat new images alike.
 struct Preprocessing {
-  /// Pixels cut from each side. By default, the padding that the files are known to have.
+  /// Pixels cut from each side. By default, any padding that the files are known to have.
   std::optional<Index> border{};
   /// The side of the blocks that are averaged. By default, the smallest power of two that leaves at
   /// most 2²⁰ pixels: a camera's finest detail is blur, noise and the blocks of its compression.
   std::optional<Index> downsample{};
-  Intensity intensity = Intensity::logarithm;
+  /// By default the logarithm for files that hold linear light, and otherwise the values as they
+  /// are: those of ordinary image files have been compressed by a gamma curve already.
+  std::optional<Intensity> intensity{};
   double offset = 0.01;  ///< Of `logarithm`.
   double exponent = 1;   ///< Of `naka_rushton`.
   bool remove_mean = true;
@@ -132,6 +134,14 @@ struct Preprocessing {
   /// The steps that change nothing.
   static Preprocessing none() {
     return {.border = 0, .downsample = 1, .intensity = Intensity::linear, .remove_mean = false};
+  }
+
+  /// These steps, with `border` and `intensity` set as given where they were not.
+  [[nodiscard]] Preprocessing or_else(Index usual_border, Intensity usual_intensity) const {
+    Preprocessing steps = *this;
+    steps.border = border.value_or(usual_border);
+    steps.intensity = intensity.value_or(usual_intensity);
+    return steps;
   }
 
   [[nodiscard]] Index downsample_for(const Picture& image) const {
