@@ -19,7 +19,10 @@ option(STRIATE_EXAMPLES "Build the examples" OFF)
 option(STRIATE_TESTS "Build the tests" OFF)
 option(STRIATE_BENCHMARKS "Build the benchmarks" OFF)
 option(STRIATE_NATIVE "Compile those for this machine's processor" ON)
+set(STRIATE_WARNINGS "" CACHE STRING "Warning flags for those")
 
+separate_arguments(warnings UNIX_COMMAND "${STRIATE_WARNINGS}")
+add_compile_options(${warnings})
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 

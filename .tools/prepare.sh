@@ -51,3 +51,21 @@ make_targets() {
     log=$(ninja -C "$build" -j "$(getconf _NPROCESSORS_ONLN)" "$@" 2>&1) || { echo "$log"; exit 1; }
   fi
 } >&2
+
+# conda_environment FOLDER PACKAGE…: installs from conda-forge, unless that has been done.
+conda_environment() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/packages.txt" 2> /dev/null) != "$*" ]] || return 0
+  if ! command -v micromamba > /dev/null; then
+    echo "striate: micromamba is needed, to install from conda-forge: $*"
+    exit 1
+  fi
+  echo "striate: installing from conda-forge into $folder: $*"
+  rm -rf "$folder"
+  micromamba create -y -q -p "$folder" -c conda-forge "$@"
+  echo "$*" > "$folder/packages.txt"
+} >&2
+
+# first_program FILE.md: prints its first block of C++.
+first_program() { awk '/^```cpp/ { inside = 1; next } inside && /^```/ { exit } inside' "$1"; }

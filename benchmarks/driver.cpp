@@ -4,10 +4,10 @@
 #include <chrono>
 #include <fstream>
 #include <iostream>
-#include <string>
 #include <striate/io.hpp>
 #include <striate/media.hpp>
 #include <striate/striate.hpp>
+#include <string>
 
 using namespace striate;
 
@@ -25,11 +25,13 @@ double memory(const std::string& field) {
 }
 
 template <class Ica>
-void time_fit(const std::string& input, const std::string& output, const SignalIca::Options& wanted) {
+void time_fit(const std::string& input, const std::string& output,
+              const SignalIca::Options& wanted) {
   const auto samples = read_npy<float>(input);
   const Ica ica{{.components = wanted.components,
                  .seed = wanted.seed,
-                 .max_iterations = wanted.max_iterations}};
+                 .max_iterations = wanted.max_iterations,
+                 .solver = {.bfloat16 = wanted.solver.bfloat16}}};
   const double before = memory("VmRSS:");
   const auto start = std::chrono::steady_clock::now();
   const auto [model, report] = ica.fit(samples);
@@ -61,6 +63,7 @@ int main(int argc, char** argv) try {
   fit->add_option("--seed", options.seed);
   fit->add_option("--max-iterations", options.max_iterations);
   fit->add_flag("--fixed-point", fixed_point);
+  fit->add_flag("!--no-bfloat16", options.solver.bfloat16);
   for (CLI::App* command : {draw, fit}) {
     command->add_option("input", input)->required();
     command->add_option("output", output)->required();

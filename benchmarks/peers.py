@@ -136,25 +136,34 @@ class Contest:
         seconds = time.perf_counter() - start
         return Run("Picard-O, to gradient 1e-4", seconds, steps, unmixing @ whitener)
 
-    def iteration_times(self) -> tuple[float, float]:
-        """Of scikit-learn and of FixedPoint: the difference between fits of 10 and 50."""
-        theirs = [self.sklearn("", tol=0, max_iter=n) for n in (10, 50)]
-        ours = [self.striate("", "--fixed-point", f"--max-iterations={n}") for n in (10, 50)]
-        a, b = ((y.seconds - x.seconds) / (y.iterations - x.iterations) for x, y in (theirs, ours))
-        print(f"  one iteration: scikit-learn {1e3 * a:.1f} ms, FixedPoint {1e3 * b:.1f} ms")
-        return a, b
+    def iteration_times(self) -> list[float]:
+        """Of scikit-learn, FixedPoint, and FixedPoint in float, from fits of 10 and 50."""
+
+        def fixed_point(iterations: int, *options: str) -> Run:
+            return self.striate("", "--fixed-point", f"--max-iterations={iterations}", *options)
+
+        pairs = [
+            [self.sklearn("", tol=0, max_iter=n) for n in (10, 50)],
+            [fixed_point(n) for n in (10, 50)],
+            [fixed_point(n, "--no-bfloat16") for n in (10, 50)],
+        ]
+        times = [(b.seconds - a.seconds) / (b.iterations - a.iterations) for a, b in pairs]
+        theirs, ours, in_float = (f"{1e3 * seconds:.1f} ms" for seconds in times)
+        print(f"  one iteration: scikit-learn {theirs}, FixedPoint {ours}, in float {in_float}")
+        return times
 
     def figures(self, held_out: Floats, converge_peers: bool) -> dict[str, float]:
         ours = self.show(self.striate("striate, to gradient 1e-4"))
         default = self.show(self.sklearn("scikit-learn, default stop"))
         target = self.score(default)[0]
         quick = self.show(self.striate_until(target, ours.iterations))
-        theirs_each, ours_each = self.iteration_times()
+        theirs_each, ours_each, in_float = self.iteration_times()
         print(f"  striate ran on: {ours.backend}")
         # A ratio is 0 if striate did not get there.
         figures = {
             "quick ratio": default.seconds / quick.seconds * (self.score(quick)[0] <= target),
             "iteration ratio": theirs_each / ours_each,
+            "iteration ratio without bfloat16": theirs_each / in_float,
             "held-out objective, ours - scikit-learn's": score(held_out @ ours.filters.T)[0]
             - score(held_out @ default.filters.T)[0],
             "extra memory / whitened data": ours.extra_bytes / (4 * len(self.x) * self.components),

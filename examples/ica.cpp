@@ -1,10 +1,10 @@
 // Independent components of photographs are localised, oriented and bandpass, like the simple cells
 // of striate cortex (Bell & Sejnowski 1997; van Hateren & van der Schaaf 1998).
 
-#include <string>
 #include <striate/io.hpp>
 #include <striate/media.hpp>
 #include <striate/striate.hpp>
+#include <string>
 #include <vector>
 
 #include "support/command.hpp"
@@ -61,8 +61,10 @@ int main(int argc, char** argv) {
 
     const auto basis = basis_pictures(fit.model);
     const auto filters = filter_pictures(fit.model);
-    write_image(results.figure("basis.png", "Basis functions, by falling variance."), mosaic(basis));
-    write_image(results.figure("filters.png", "Their filters, in the same order."), mosaic(filters));
+    write_image(results.figure("basis.png", "Basis functions, by falling variance."),
+                mosaic(basis));
+    write_image(results.figure("filters.png", "Their filters, in the same order."),
+                mosaic(filters));
     write_npy(results.file("basis.npy"), basis);
     write_npy(results.file("filters.npy"), filters);
     results.add(fit);

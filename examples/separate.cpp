@@ -1,9 +1,9 @@
 // Blind source separation: sensors record mixtures x = As of independent signals, and ICA recovers
 // s, up to order, sign and scale, without knowing A.
 
-#include <string>
 #include <striate/io.hpp>
 #include <striate/striate.hpp>
+#include <string>
 
 #include "support/command.hpp"
 #include "support/results.hpp"
@@ -48,7 +48,8 @@ Matrix<float> built_in_recording(std::uint64_t seed) {
 int main(int argc, char** argv) {
   example::Command command("separate", "Separates a recording into independent sources.");
   std::string input;
-  const auto* given = command.add_option("recording", input, "N×d .npy, a sample in each row [built in]");
+  const auto* given =
+      command.add_option("recording", input, "N×d .npy, a sample in each row [built in]");
   command.learns();
 
   return command.run(argc, argv, [&] {

@@ -9,13 +9,14 @@
 #include <filesystem>
 #include <sstream>
 #include <stdexcept>
-#include <string>
 #include <striate/striate.hpp>
+#include <string>
 
 namespace example {
 
 /// Runs a gnuplot script that draws one SVG chart.
-inline void draw(const std::filesystem::path& file, striate::Index height, const std::string& script) {
+inline void draw(const std::filesystem::path& file, striate::Index height,
+                 const std::string& script) {
   const std::string whole = "set terminal svg size 900," + std::to_string(height) +
                             " font 'sans,13' background 'white'\nunset key\n" + script;
   setenv("STRIATE_CHART", file.c_str(), 1);  // a variable's value is never read as shell code
@@ -31,7 +32,9 @@ inline void draw(const std::filesystem::path& file, striate::Index height, const
 inline void draw_convergence(const std::filesystem::path& file, const striate::Report& report) {
   std::ostringstream script;
   script << "set logscale y\nset format y '%.0e'\nset grid\nset offsets 0, 0.5, 0, 0\n"
-            "set xrange [0:" << report.passes + 1 << "]\nset yrange [1e-5<*:*]\n"
+            "set xrange [0:"
+         << report.passes + 1
+         << "]\nset yrange [1e-5<*:*]\n"
             "set xlabel 'passes over the data'\nset ylabel 'gradient'\n"
             "plot '-' with linespoints pointtype 7 pointsize 0.4 linecolor '#1f5fa8'\n";
   const auto point = [&](double passes, double gradient) {
@@ -45,8 +48,9 @@ inline void draw_convergence(const std::filesystem::path& file, const striate::R
 /// The start of the first columns, one above another, each scaled to its own range.
 inline void draw_traces(const std::filesystem::path& file, const auto& signals) {
   const striate::Matrix<double> shown =
-      signals.topLeftCorner(std::min<striate::Index>(signals.rows(), 2500),
-                            std::min<striate::Index>(signals.cols(), 16))
+      signals
+          .topLeftCorner(std::min<striate::Index>(signals.rows(), 2500),
+                         std::min<striate::Index>(signals.cols(), 16))
           .template cast<double>();
   std::ostringstream script;
   script << "set xlabel 'sample'\nset ytics 1\nset xrange [0:" << shown.rows() << "]\nset yrange ["

@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <iostream>
 #include <optional>
-#include <string>
 #include <striate/striate.hpp>
+#include <string>
 
 namespace example {
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <string>
 #include <striate/io.hpp>
 #include <striate/striate.hpp>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -63,7 +63,8 @@ class Results {
   void add(const striate::Fit<Model>& fit) {
     const auto& [model, outcome] = fit;
     striate::save(file("model.safetensors"), model);
-    draw_convergence(figure("convergence.svg", "Convergence. Early steps use a subsample."), outcome);
+    draw_convergence(figure("convergence.svg", "Convergence. Early steps use a subsample."),
+                     outcome);
     summary_ = outcome.message();
     const striate::Vector<double> shares = model.variance_shares();
     report.update({{"converged", outcome.converged()},
@@ -131,12 +132,14 @@ class Results {
     }
     std::string links;
     for (const std::string& name : names_) links += "<a href=\"" + name + "\">" + name + "</a>\n";
-    return "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>" + escaped(title_) +
+    return "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>" +
+           escaped(title_) +
            "</title>\n<style>body{font:16px/1.4 sans-serif;max-width:900px;margin:2em auto}"
            "figure{margin:2em 0}img{max-width:100%}img[src$=png]{image-rendering:pixelated}"
            "th{text-align:left;vertical-align:top;padding-right:1em}td{overflow-wrap:anywhere}"
-           "</style>\n<h1>" + escaped(title_) + "</h1>\n" + figures_ + "<table>\n" + rows +
-           "</table>\n<p>" + links + "</html>\n";
+           "</style>\n<h1>" +
+           escaped(title_) + "</h1>\n" + figures_ + "<table>\n" + rows + "</table>\n<p>" + links +
+           "</html>\n";
   }
 
   std::filesystem::path folder_;

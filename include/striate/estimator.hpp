@@ -91,7 +91,8 @@ class Estimator {
  private:
   using Problem = typename Model::template Problem<Objective>;
 
-  [[gnu::cold]] Fit<Model> run(const SampleSource<Scalar> auto& source, const Matrix<Scalar>* start) const {
+  [[gnu::cold]] Fit<Model> run(const SampleSource<Scalar> auto& source,
+                               const Matrix<Scalar>* start) const {
     const auto seconds = [began = std::chrono::steady_clock::now()] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     };

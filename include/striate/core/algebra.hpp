@@ -71,7 +71,7 @@ Matrix<Scalar> complement(const Matrix<Scalar>& w) {
 
 /// exp(X) of a finite square matrix: the Taylor series of X/2ⁿ, squared n times.
 template <Real Scalar>
-Matrix<Scalar> exponential(Matrix<Scalar> x) {
+Matrix<Scalar> matrix_exp(Matrix<Scalar> x) {
   int squarings = 0;
   for (; detail::norm(x) > 1; ++squarings) detail::scale(x, 0.5);
   Matrix<Scalar> term = x;

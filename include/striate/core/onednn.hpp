@@ -18,7 +18,8 @@
 namespace striate::detail::onednn {
 
 inline void check(dnnl_status_t status) {
-  if (status != dnnl_success) throw std::runtime_error(text("oneDNN failed with status ", static_cast<int>(status)));
+  if (status != dnnl_success)
+    throw std::runtime_error(text("oneDNN failed with status ", static_cast<int>(status)));
 }
 
 template <class Handle>
@@ -143,15 +144,17 @@ template <class Element>
 void multiply(Strided<const Element> a, Strided<const Element> b, Strided<float> c, bool add) {
   if constexpr (std::same_as<Element, float>) {
     if (c.rows() == 1 || c.cols() == 1) {  // only the BLAS interface has a kernel for a vector
-      return check(dnnl_sgemm(a.by_rows ? 'N' : 'T', b.by_rows ? 'N' : 'T', c.rows(), c.cols(), a.cols(), 1,
-                              a.data, a.stride, b.data, b.stride, add ? 1 : 0, c.data, c.stride));
+      return check(dnnl_sgemm(a.by_rows ? 'N' : 'T', b.by_rows ? 'N' : 'T', c.rows(), c.cols(),
+                              a.cols(), 1, a.data, a.stride, b.data, b.stride, add ? 1 : 0, c.data,
+                              c.stride));
     }
   }
   kernel(layout(a), layout(b), layout(c), add)(a.data, b.data, c.data);
 }
 
 template <Real Scalar>
-void multiply_rounded(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, bool add) {
+void multiply_rounded(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c,
+                      bool add) {
   thread_local std::array<Halves, 2> buffers;
   if constexpr (std::same_as<Scalar, float>) {
     multiply(rounded(a, buffers[0]), rounded(b, buffers[1]), c, add);

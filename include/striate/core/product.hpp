@@ -1,6 +1,7 @@
 #pragma once
 
-// The one matrix product: oneDNN for float and bfloat16 where `striate::onednn` is linked, and Eigen otherwise.
+// The one matrix product: oneDNN for float and bfloat16 where `striate::onednn` is linked, and
+// Eigen otherwise.
 
 #include <algorithm>
 #include <string>
@@ -30,7 +31,8 @@ template <Real Scalar>
 [[gnu::cold]] std::string backend() {
   std::string products = "Eigen";
 #ifdef STRIATE_ONEDNN
-  const std::string library = detail::text("oneDNN ", dnnl_version()->major, ".", dnnl_version()->minor);
+  const std::string library =
+      detail::text("oneDNN ", dnnl_version()->major, ".", dnnl_version()->minor);
   if constexpr (std::same_as<Scalar, float>) {
     products = library + (has_bfloat16() ? " with bfloat16" : "");
   } else if (has_bfloat16()) {

@@ -50,8 +50,8 @@ class Random {
       const double root = 1 + x / std::sqrt(9 * d);
       const double v = root * root * root;
       const double u = uniform();
-      if (v > 0 && (u < 1 - 0.0331 * x * x * x * x ||
-                    std::log(u) < x * x / 2 + d * (1 - v + std::log(v)))) {
+      if (v > 0 &&
+          (u < 1 - 0.0331 * x * x * x * x || std::log(u) < x * x / 2 + d * (1 - v + std::log(v)))) {
         return d * v;
       }
     }

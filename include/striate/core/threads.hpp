@@ -44,8 +44,9 @@ class OneThread {
 /// Called with a job's number, and the number of the thread that runs it.
 using Job = std::function<void(Index, int)>;
 
-/// Runs `work` for jobs 0 … count − 1 in parallel. If there is a `merge`, it follows each job on the
-/// same thread, one at a time and in order. The exception of the lowest job that throws is rethrown.
+/// Runs `work` for jobs 0 … count − 1 in parallel. If there is a `merge`, it follows each job on
+/// the same thread, one at a time and in order. The exception of the lowest job that throws is
+/// rethrown.
 inline void run_jobs(Index count, const Job& work, const Job& merge = {}) {
   std::atomic<Index> failed = count;
   std::exception_ptr failure;

@@ -13,7 +13,7 @@ namespace striate {
 
 struct DeadLeavesOptions {
   Index count = 10;
-  Index size = 384;           ///< The side of each scene, in pixels.
+  Index size = 384;             ///< The side of each scene, in pixels.
   double smallest_radius = 12;  ///< Half the length of a leaf, in pixels.
   double largest_radius = 200;
   double elongation = 6;  ///< Length over width; 1 gives discs.
@@ -35,7 +35,9 @@ inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random
   const auto anywhere = [&] {
     return random.uniform() * (static_cast<double>(side) + 2 * margin) - margin;
   };
-  const auto pixel = [&](double x) { return std::clamp<Index>(std::lround(std::ceil(x)), 0, side); };
+  const auto pixel = [&](double x) {
+    return std::clamp<Index>(std::lround(std::ceil(x)), 0, side);
+  };
 
   for (Index bare = side * side; bare > 0;) {
     const double radius = 1 / std::sqrt(low + (high - low) * random.uniform());
@@ -46,7 +48,8 @@ inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random
     // A row at dy from the centre meets the ellipse at dx = shear·dy ± chord·√(1 − (dy/reach)²).
     const double width = radius / options.elongation;
     const double reach = std::hypot(radius * std::sin(angle), width * std::cos(angle));
-    const double shear = (radius * radius - width * width) * std::sin(2 * angle) / (2 * reach * reach);
+    const double shear =
+        (radius * radius - width * width) * std::sin(2 * angle) / (2 * reach * reach);
     const double chord = radius * width / reach;
     for (Index y = pixel(cy - reach), bottom = pixel(cy + reach); y < bottom; ++y) {
       const double dy = static_cast<double>(y) - cy;
@@ -63,8 +66,8 @@ inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random
 
 }  // namespace detail
 
-/// Synthetic scenes of opaque elliptical leaves, in greys from 0.1 to 0.9. Radii have the density 1/r³, which makes the scenes
-/// scale-invariant like natural ones (Lee, Mumford & Huang 2001).
+/// Synthetic scenes of opaque elliptical leaves, in greys from 0.1 to 0.9. Radii have the density
+/// 1/r³, which makes the scenes scale-invariant like natural ones (Lee, Mumford & Huang 2001).
 inline std::vector<Picture> dead_leaves(const DeadLeavesOptions& options = {}) {
   detail::require(options.count >= 1 && options.size >= 1 && options.size <= 8192,
                   "dead leaves need a count of at least 1 and a size from 1 to 8192");

@@ -70,7 +70,8 @@ class MatrixSource {
   bool contiguous_ = true;
 };
 
-/// What `fit` and `encode` accept: an Eigen or xtensor array with one sample in each row, or a source.
+/// What `fit` and `encode` accept: an Eigen or xtensor array with one sample in each row, or a
+/// source.
 template <class T, class Scalar>
 concept Samples = Dense<T> || Tensor<T> || SampleSource<T, Scalar>;
 

@@ -53,7 +53,8 @@ Mixture<Scalar> mixture(const std::vector<Distribution>& distributions, Index co
   const Matrix<Scalar> basis = product(left, right);
   Matrix<Scalar> sources(count, k);
   for (Index i = 0; i < sources.size(); ++i) {
-    sources(i) = static_cast<Scalar>(draw(distributions[static_cast<std::size_t>(i / count)], random));
+    sources(i) =
+        static_cast<Scalar>(draw(distributions[static_cast<std::size_t>(i / count)], random));
   }
   return {product(sources, basis.transpose()), sources, basis};
 }

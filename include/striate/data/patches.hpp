@@ -146,7 +146,8 @@ class Patches {
       return static_cast<Index>(static_cast<__int128_t>(i) * places_ / count_);
     };
     const Index begin = stretch(patch);
-    return begin + Random(seed_, static_cast<std::uint64_t>(patch)).below(stretch(patch + 1) - begin);
+    return begin +
+           Random(seed_, static_cast<std::uint64_t>(patch)).below(stretch(patch + 1) - begin);
   }
 
   [[nodiscard]] Index patches_before(Index position) const {
@@ -171,8 +172,9 @@ class Patches {
     const Index offset = position - scene.first_place;
     const bool stored = scene.first_patch >= 0;
     const Index stride = stored ? width_ : scene.size.width;
-    const float* corner = scene.pixels.data() + (stored ? (patch - scene.first_patch) * height_ * width_
-                                                        : offset / across * stride + offset % across);
+    const float* corner =
+        scene.pixels.data() + (stored ? (patch - scene.first_patch) * height_ * width_
+                                      : offset / across * stride + offset % across);
     for (Index y = 0; y < height_; ++y) {
       for (Index x = 0; x < width_; ++x) out[y * width_ + x] = corner[y * stride + x];
     }

@@ -19,7 +19,8 @@
 
 namespace striate::detail {
 
-static_assert(std::endian::native == std::endian::little, "the files are read on little-endian processors only");
+static_assert(std::endian::native == std::endian::little,
+              "the files are read on little-endian processors only");
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
@@ -78,7 +79,7 @@ std::string_view bytes_of(const T* values, Index count) {
 /// Writes beside the file and then renames, so that it is at all times either the old file or the
 /// whole new one. A file that is replaced keeps its permissions, and a link to it stays a link.
 [[gnu::cold]] inline void write_atomically(const std::filesystem::path& path,
-                             std::initializer_list<std::string_view> parts) {
+                                           std::initializer_list<std::string_view> parts) {
   static std::atomic<int> serial = 0;
   std::error_code unknown;
   std::filesystem::path target = std::filesystem::canonical(path, unknown);
@@ -94,7 +95,8 @@ std::string_view bytes_of(const T* values, Index count) {
     if (replacing) fchmod(fileno(file.get()), old.st_mode);
     bool written = true;
     for (const std::string_view part : parts) {
-      written = written && (part.empty() || std::fwrite(part.data(), part.size(), 1, file.get()) == 1);
+      written =
+          written && (part.empty() || std::fwrite(part.data(), part.size(), 1, file.get()) == 1);
     }
     if (written && std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
         std::rename(draft.c_str(), target.c_str()) == 0) {

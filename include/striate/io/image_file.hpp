@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <limits>
-#include <sstream>
 #include <string>
 
 #include "striate/core/source.hpp"
+#include "striate/io/image_headers.hpp"
 #include "striate/io/luma.hpp"
-#include "striate/io/orientation.hpp"
 #include "striate/io/van_hateren.hpp"
 
 namespace striate {
@@ -34,17 +32,15 @@ inline AVCodecID codec_of(std::string_view bytes) {
   fail("it is not a PNG, JPEG, TIFF or PGM image");
 }
 
-/// FFmpeg stretches a PGM's values to 8 or 16 bits, and rounds. This undoes the rounding, so that
-/// each pixel is its stored value over the stated maximum.
-inline void restore_pgm_levels(std::string_view bytes, Picture& image) {
-  std::istringstream header(std::string(bytes.substr(2, 1U << 16U)));
-  float maximum = 0;
-  for (int field = 0; field < 3; ++field) {  // width, height, maximum
-    while ((header >> std::ws).peek() == '#') header.ignore(1U << 16U, '\n');
-    header >> maximum;
+inline Picture decode_pgm(std::string bytes) {
+  const auto maximum = static_cast<float>(lift_pgm_maximum(bytes));
+  Picture image = luma(*ffmpeg::decode(AV_CODEC_ID_PGM, bytes));
+  const float stated = maximum > 255 ? 65535 : 255;
+  for (float& value : image.storage()) {
+    value = std::nearbyint(value * stated) / maximum;
+    require(value <= 1, "it has a value above its stated maximum");
   }
-  require(header && maximum >= 1, "the PGM header is damaged");
-  for (float& value : image.storage()) value = std::nearbyint(value * maximum) / maximum;
+  return image;
 }
 
 }  // namespace detail
@@ -58,13 +54,11 @@ inline Picture read_image(const std::filesystem::path& path) {
     detail::require(file.left() < 2'000'000'000, "an image file may have at most 2 GB");
     const std::string bytes = file.read(file.left());
     const AVCodecID codec = detail::codec_of(bytes);
-    const auto frame = detail::ffmpeg::decode(codec, bytes);
-    Picture image = detail::luma(*frame);
-    if (codec == AV_CODEC_ID_PGM) detail::restore_pgm_levels(bytes, image);
+    if (codec == AV_CODEC_ID_PGM) return detail::decode_pgm(bytes);
     std::size_t orientation = 1;
-    if (codec == AV_CODEC_ID_MJPEG) orientation = detail::jpeg_orientation(bytes);
+    if (codec == AV_CODEC_ID_MJPEG) orientation = detail::inspect_jpeg(bytes);
     if (codec == AV_CODEC_ID_TIFF) orientation = detail::tiff_orientation(bytes);
-    return detail::upright(std::move(image), orientation);
+    return detail::upright(detail::luma(*detail::ffmpeg::decode(codec, bytes)), orientation);
   });
 }
 

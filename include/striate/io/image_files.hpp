@@ -47,7 +47,8 @@ class ImageFiles {
     constexpr std::string_view extensions = ".png .jpg .jpeg .tif .tiff .pgm .iml .imc ";
     std::set<std::string> found;
     try {
-      for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+      for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end;
+           ++entry) {
         const std::string extension = detail::lower_extension(entry->path());
         if (entry->path().filename().string().starts_with('.')) {
           entry.disable_recursion_pending();
@@ -59,7 +60,8 @@ class ImageFiles {
     } catch (const std::filesystem::filesystem_error& error) {
       detail::fail(folder.string(), ": cannot list it: ", error.code().message());
     }
-    detail::require(!found.empty(), folder.string(), ": the folder has no images named ", extensions);
+    detail::require(!found.empty(), folder.string(), ": the folder has no images named ",
+                    extensions);
     files_.insert(files_.end(), found.begin(), found.end());
   }
 

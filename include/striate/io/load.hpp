@@ -107,8 +107,7 @@ template <class Model>
 Model load(const std::filesystem::path& path) {
   using Scalar = typename Model::Scalar;
   return detail::with_name(path, [&] {
-    const detail::Archive archive =
-        detail::read_safetensors(path);
+    const detail::Archive archive = detail::read_safetensors(path);
     const auto format = detail::from_field<Index>(archive.string("striate_format"));
     detail::require(format == detail::model_format, "it has format ", format,
                     ", but this striate reads format ", detail::model_format, ": use a later one");

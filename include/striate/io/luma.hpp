@@ -1,6 +1,6 @@
 #pragma once
 
-// From a decoded frame to a grey picture.
+// From a decoded frame to an upright grey picture.
 
 #include <array>
 #include <cstdint>
@@ -40,7 +40,8 @@ inline Picture luma(const AVFrame& frame) {
 
   Picture image = make_tensor<float>(Index{frame.height}, Index{frame.width});
   const auto width = static_cast<std::size_t>(frame.width);
-  std::array<const std::uint8_t*, 4> planes{frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
+  std::array<const std::uint8_t*, 4> planes{frame.data[0], frame.data[1], frame.data[2],
+                                            frame.data[3]};
   std::vector<std::uint16_t> line(3 * width);
   for (int y = 0; y < frame.height; ++y) {
     for (std::size_t channel = 0; channel < (colour ? 3U : 1U); ++channel) {
@@ -49,11 +50,33 @@ inline Picture luma(const AVFrame& frame) {
     }
     float* row = &pixels(image)(y, 0);
     for (std::size_t x = 0; x < width; ++x) {
-      row[x] = colour ? static_cast<float>(luma(line[x], line[width + x], line[2 * width + x]) / white)
-                      : grey[line[x]];
+      row[x] = colour
+                   ? static_cast<float>(luma(line[x], line[width + x], line[2 * width + x]) / white)
+                   : grey[line[x]];
     }
   }
   return image;
+}
+
+/// The image as it is meant to be seen, given its Exif orientation from 1 to 8.
+inline Picture upright(Picture image, std::size_t orientation) {
+  if (orientation < 2 || orientation > 8) return image;
+  const bool turned = orientation >= 5;
+  const bool from_bottom =
+      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
+  const auto from = pixels(image);
+  Picture result = turned ? make_tensor<float>(from.cols(), from.rows())
+                          : make_tensor<float>(from.rows(), from.cols());
+  auto to = pixels(result);
+  for (Index y = 0; y < from.rows(); ++y) {
+    const Index i = from_bottom ? from.rows() - 1 - y : y;
+    for (Index x = 0; x < from.cols(); ++x) {
+      const Index j = from_right ? from.cols() - 1 - x : x;
+      (turned ? to(j, i) : to(i, j)) = from(y, x);
+    }
+  }
+  return result;
 }
 
 }  // namespace striate::detail

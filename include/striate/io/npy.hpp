@@ -72,7 +72,8 @@ NpyArray<Scalar> read_npy(const std::filesystem::path& path) {
   return detail::with_name(path, [&] {
     detail::InputFile file(path);
     const NpyHeader header = detail::read_npy_header(file);
-    detail::require_memory(static_cast<double>(volume(header.shape)) * sizeof(Scalar), "reading it");
+    detail::require_memory(static_cast<double>(volume(header.shape)) * sizeof(Scalar),
+                           "reading it");
     NpyArray<Scalar> array;
     array.resize(std::vector<std::size_t>(header.shape.begin(), header.shape.end()),
                  header.fortran_order ? xt::layout_type::column_major : xt::layout_type::row_major);
@@ -82,9 +83,11 @@ NpyArray<Scalar> read_npy(const std::filesystem::path& path) {
     if (header.kind == 'f') {
       detail::read_sized<Eigen::half, float, double>(file, header, out, count);
     } else if (header.kind == 'i') {
-      detail::read_sized<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(file, header, out, count);
+      detail::read_sized<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(file, header, out,
+                                                                                count);
     } else {
-      detail::read_sized<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(file, header, out, count);
+      detail::read_sized<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(file, header,
+                                                                                    out, count);
     }
     return array;
   });
@@ -101,8 +104,9 @@ void write_npy(const std::filesystem::path& path, const T& array) {
 template <Dense T>
 void write_npy(const std::filesystem::path& path, const T& array) {
   const RowMatrix<typename T::Scalar> rows = array;
-  detail::write_npy(path, rows.data(),
-                    T::IsVectorAtCompileTime ? Shape{rows.size()} : Shape{rows.rows(), rows.cols()});
+  detail::write_npy(
+      path, rows.data(),
+      T::IsVectorAtCompileTime ? Shape{rows.size()} : Shape{rows.rows(), rows.cols()});
 }
 
 }  // namespace striate

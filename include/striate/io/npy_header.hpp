@@ -14,8 +14,8 @@ namespace striate {
 
 /// What a .npy file holds.
 struct NpyHeader {
-  char kind = 'f';        ///< NumPy's code: b, i, u or f.
-  Index bytes = 4;        ///< Of one value.
+  char kind = 'f';  ///< NumPy's code: b, i, u or f.
+  Index bytes = 4;  ///< Of one value.
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
@@ -133,14 +133,16 @@ inline NpyHeader read_npy_header(InputFile& file) {
   require(unless_empty < 0x1p50 && header.shape.size() <= 64, "its shape is impossibly large");
   const auto left = static_cast<double>(file.left());
   require(bytes == left, bytes > left ? "the file is truncated" : "there is more than one array",
-          ": its header describes ", static_cast<Index>(bytes), " bytes, but ", file.left(), " follow");
+          ": its header describes ", static_cast<Index>(bytes), " bytes, but ", file.left(),
+          " follow");
   return header;
 }
 
-/// The whole header of a little-endian version 1 file in C order, padded so that the values are aligned.
+/// The whole header of a little-endian version 1 file in C order, padded so that the values are
+/// aligned.
 inline std::string npy_preamble(const NpyHeader& header) {
-  std::string dict = text("{'descr': '", header.bytes == 1 ? "|" : "<", std::string(1, header.kind), header.bytes,
-                          "', 'fortran_order': False, 'shape': (");
+  std::string dict = text("{'descr': '", header.bytes == 1 ? "|" : "<", std::string(1, header.kind),
+                          header.bytes, "', 'fortran_order': False, 'shape': (");
   for (const Index extent : header.shape) dict += std::to_string(extent) + ", ";
   dict += ")}";
   dict.append(63 - (dict.size() + 10) % 64, ' ').push_back('\n');

@@ -25,7 +25,8 @@ inline std::uint32_t crc32(std::string_view bytes, std::uint32_t crc) {
     return remainders;
   }();
   crc = ~crc;
-  for (const char byte : bytes) crc = table[(crc ^ static_cast<std::uint8_t>(byte)) & 255U] ^ (crc >> 8U);
+  for (const char byte : bytes)
+    crc = table[(crc ^ static_cast<std::uint8_t>(byte)) & 255U] ^ (crc >> 8U);
   return ~crc;
 }
 
@@ -59,8 +60,8 @@ struct Archive {
   /// An array of `axes` axes as a matrix of either precision. One axis gives a single row.
   template <Real Scalar>
   [[nodiscard]] Matrix<Scalar> get(const std::string& name, std::size_t axes) const {
-    require(arrays.contains(name) && arrays.at(name).shape.size() == axes, "it has no array '", name,
-            "' with ", axes, " axes");
+    require(arrays.contains(name) && arrays.at(name).shape.size() == axes, "it has no array '",
+            name, "' with ", axes, " axes");
     const Entry& entry = arrays.at(name);
     const auto convert = [&]<class Stored>(Stored /*type*/) -> Matrix<Scalar> {
       RowMatrix<Stored> values(axes == 2 ? entry.shape[0] : 1, entry.shape.back());
@@ -85,9 +86,11 @@ struct Archive {
 };
 
 /// The names and strings are the library's own words and numbers, so none needs escaping.
-[[gnu::cold]] inline void write_safetensors(const std::filesystem::path& path, const Archive& archive) {
+[[gnu::cold]] inline void write_safetensors(const std::filesystem::path& path,
+                                            const Archive& archive) {
   std::string header = text(R"({"__metadata__":{"checksum":")", archive.checksum(), "\"");
-  for (const auto& [name, value] : archive.strings) header += text(",\"", name, R"(":")", value, "\"");
+  for (const auto& [name, value] : archive.strings)
+    header += text(",\"", name, R"(":")", value, "\"");
   header += "}";
   std::string values;
   for (const auto& [name, entry] : archive.arrays) {

@@ -71,7 +71,8 @@ struct AveragingKernel {
 };
 
 /// Rounding errors in the samples average out, but a pass in bfloat16 really measures the rounded
-/// filters w + δ. Takes the result back to w along the curvature, which leaves a tenth of the error.
+/// filters w + δ. Takes the result back to w along the curvature, which leaves a tenth of the
+/// error.
 template <Real Scalar>
 void undo_rounding(Averages<Scalar>& averages, const Matrix<Scalar>& w) {
   for (Index j = 0; j < w.cols(); ++j) {
@@ -88,10 +89,10 @@ void undo_rounding(Averages<Scalar>& averages, const Matrix<Scalar>& w) {
 template <Real Scalar, class Objective>
 Averages<Scalar> average(const HeldSamples<Scalar>& z, const Objective& objective,
                          const Matrix<Scalar>& w, Index units, const Request& request) {
-  const Averages<Scalar> zero{
-      Vector<double>::Zero(units), Matrix<Scalar>::Zero(units, w.cols()),
-      Vector<Scalar>::Zero(units), Matrix<Scalar>::Zero(units, request.pair_curvature ? w.rows() : 0),
-      Vector<Scalar>::Ones(units)};
+  const Averages<Scalar> zero{Vector<double>::Zero(units), Matrix<Scalar>::Zero(units, w.cols()),
+                              Vector<Scalar>::Zero(units),
+                              Matrix<Scalar>::Zero(units, request.pair_curvature ? w.rows() : 0),
+                              Vector<Scalar>::Ones(units)};
   Averages<Scalar> averages = reduce<Scalar>(
       z, zero, AveragingKernel<Scalar, Objective>{objective, w, units, z.rows, z.run, request});
   const double share = 1 / static_cast<double>(z.count());

@@ -12,11 +12,12 @@ namespace striate {
 template <class Model, class Objective>
 class Unmixing;
 
-/// x = As + mean, with no more causes s than dimensions, so that filters recover them: s = W(x − mean).
+/// x = As + mean, with no more causes s than dimensions, so that filters recover them: s = W(x −
+/// mean).
 ///
-/// As a density, each of the k causes is an independent generalised Gaussian. What they leave of the
-/// r directions in which the data varied is Gaussian. So models of the same data share a support,
-/// and their likelihoods compare whatever their k.
+/// As a density, each of the k causes is an independent generalised Gaussian. What they leave of
+/// the r directions in which the data varied is Gaussian. So models of the same data share a
+/// support, and their likelihoods compare whatever their k.
 template <Real S, SampleDomain D = Signals>
 class Linear {
  public:
@@ -61,8 +62,10 @@ class Linear {
                         all_finite(parts_.residual_basis) && std::isfinite(parts_.log_volume) &&
                         std::isfinite(parts_.variance),
                     "the model has values that are not finite in its precision");
-    detail::require(*std::min_element(parts_.exponents.data(), parts_.exponents.data() + k) >= Scalar(0.05) && parts_.variance > 0,
-                    "the model's exponents must be at least 0.05, and its variance positive");
+    detail::require(
+        *std::min_element(parts_.exponents.data(), parts_.exponents.data() + k) >= Scalar(0.05) &&
+            parts_.variance > 0,
+        "the model's exponents must be at least 0.05, and its variance positive");
   }
 
   [[nodiscard]] const Parts& parts() const { return parts_; }

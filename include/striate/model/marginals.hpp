@@ -43,7 +43,8 @@ std::vector<Marginal> marginals(const HeldSamples<Scalar>& z, const Matrix<Scala
       sums(unit, 3) += double{dot(powers, powers)};
     }
   };
-  Matrix<double> means = reduce<Scalar>(z, Matrix<double>(Matrix<double>::Zero(w.rows(), 4)), kernel);
+  Matrix<double> means =
+      reduce<Scalar>(z, Matrix<double>(Matrix<double>::Zero(w.rows(), 4)), kernel);
   scale(means, 1 / static_cast<double>(z.count()));
   std::vector<Marginal> result;
   for (Index unit = 0; unit < w.rows(); ++unit) {

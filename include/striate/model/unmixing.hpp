@@ -30,7 +30,7 @@ class Unmixing {
   /// `start`, if there is one, holds k×d filters for the raw samples.
   template <SampleSource<Scalar> Source>
   [[gnu::cold]] Unmixing(const Source& source, const Objective& objective, const Setup& setup,
-           const typename Model::Options& options, const Matrix<Scalar>* start)
+                         const typename Model::Options& options, const Matrix<Scalar>* start)
       : objective_(objective),
         setup_(sized_like(start, setup)),
         domain_(describe(source, options.shape)),
@@ -86,7 +86,8 @@ class Unmixing {
     const Index unused = dimensions() - units();
     Matrix<Scalar> rest = Matrix<Scalar>::Zero(axes_.rank() - units(), axes_.rank());
     const Matrix<Scalar> spare = complement(w);
-    for (Index j = 0; j < dimensions() && unused > 0; ++j) std::copy_n(&spare(0, j), unused, &rest(0, j));
+    for (Index j = 0; j < dimensions() && unused > 0; ++j)
+      std::copy_n(&spare(0, j), unused, &rest(0, j));
     for (Index i = unused; i < rest.rows(); ++i) rest(i, units() + i) = 1;
     const Matrix<Scalar> all_filters = axes_.template filters<Scalar>(axes_.rank());
     return Model({domain_, axes_.mean.template cast<Scalar>(),
@@ -132,6 +133,8 @@ class Unmixing {
       detail::require(size < count || count > width, name, " is ", size, ", but ", count,
                       " samples allow at most ", count - 1);
     }
+    detail::require(!setup_.dimensions || sizes[0].second <= sizes[1].second, "components is ",
+                    sizes[0].second, ", but dimensions is only ", sizes[1].second);
     if (start != nullptr) {
       detail::require(start->cols() == width, "the start's filters have ", start->cols(),
                       " values, but the samples have ", width);

@@ -25,19 +25,19 @@ class Whitened {
     Index stride = std::lround(static_cast<double>(samples) / std::numbers::phi);
     while (std::gcd(stride, samples) != 1) ++stride;
     const Index width = z_.cols();
-    for_each_tile<Scalar>(items, [&, project = Projector<Scalar>(mean, filters),
-                                  z = RowMatrix<Scalar>()](ConstTile<Scalar> tile,
-                                                           Index first) mutable {
-      z.resize(tile.rows(), width);
-      project(tile, z);
-      auto place = static_cast<Index>(static_cast<__int128_t>(first / run) * stride % samples);
-      for (Index i = 0, item = first % run; i < z.rows(); ++i) {
-        std::copy_n(z.data() + i * width, width, z_.data() + (place * run + item) * width);
-        if (++item < run) continue;
-        item = 0;
-        place += place + stride < samples ? stride : stride - samples;
-      }
-    });
+    for_each_tile<Scalar>(
+        items, [&, project = Projector<Scalar>(mean, filters), z = RowMatrix<Scalar>()](
+                   ConstTile<Scalar> tile, Index first) mutable {
+          z.resize(tile.rows(), width);
+          project(tile, z);
+          auto place = static_cast<Index>(static_cast<__int128_t>(first / run) * stride % samples);
+          for (Index i = 0, item = first % run; i < z.rows(); ++i) {
+            std::copy_n(z.data() + i * width, width, z_.data() + (place * run + item) * width);
+            if (++item < run) continue;
+            item = 0;
+            place += place + stride < samples ? stride : stride - samples;
+          }
+        });
   }
 
   [[nodiscard]] Index count() const { return z_.rows() / run_; }

@@ -27,7 +27,8 @@ struct Tanh {
   template <class T>
   static T log1p_unit(const T& x) {
     T sum = T::Constant(-0.00645261351F);
-    for (const float coefficient : {0.0360845243F, -0.0953224992F, 0.167647862F, -0.240730758F, 0.331798254F, -0.499874045F, 0.999996424F}) {
+    for (const float coefficient : {0.0360845243F, -0.0953224992F, 0.167647862F, -0.240730758F,
+                                    0.331798254F, -0.499874045F, 0.999996424F}) {
       sum = sum * x + coefficient;
     }
     return sum * x;

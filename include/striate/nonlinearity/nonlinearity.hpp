@@ -108,7 +108,9 @@ class Profile {
  private:
   static constexpr Index points = 128;
   static constexpr double spacing = 0.125;
-  static double position(Index i) { return (static_cast<double>(i) - (points - 1) / 2.0) * spacing; }
+  static double position(Index i) {
+    return (static_cast<double>(i) - (points - 1) / 2.0) * spacing;
+  }
 
   Array<Scalar> values_;
 };

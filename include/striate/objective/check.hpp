@@ -56,7 +56,8 @@ DerivativeCheck check_objective(const Objective& objective, const CheckOptions& 
     moved(i) = y(i) - step;
     const auto below = evaluate(moved);
     note(check.slope_error, claimed.slope(i), (above.value - below.value).sum() / (2 * step));
-    note(check.curvature_error, claimed.curvature(i), (above.slope(i) - below.slope(i)) / (2 * step));
+    note(check.curvature_error, claimed.curvature(i),
+         (above.slope(i) - below.slope(i)) / (2 * step));
   }
   return check;
 }

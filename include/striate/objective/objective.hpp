@@ -53,11 +53,11 @@ concept Unconstrained = requires { requires !O::orthogonal; };
 /// ψ is the slope, ψ′ the curvature, and y = Wz.
 template <Real Scalar>
 struct Averages {
-  Vector<double> value;            ///< k: each unit's terms.
-  Matrix<Scalar> gradient;         ///< k×d: E[ψᵢ z].
-  Vector<Scalar> curvature;        ///< k: E[ψ′ᵢ].
-  Matrix<Scalar> pair_curvature;   ///< E[ψ′ᵢ yⱼ²], or empty if it was not asked for.
-  Vector<Scalar> signs;            ///< k: −1 for the units whose rows above have been negated.
+  Vector<double> value;           ///< k: each unit's terms.
+  Matrix<Scalar> gradient;        ///< k×d: E[ψᵢ z].
+  Vector<Scalar> curvature;       ///< k: E[ψ′ᵢ].
+  Matrix<Scalar> pair_curvature;  ///< E[ψ′ᵢ yⱼ²], or empty if it was not asked for.
+  Vector<Scalar> signs;           ///< k: −1 for the units whose rows above have been negated.
 
   void operator+=(const Averages& other) {
     detail::add_scaled(1, other.value, value);
@@ -79,10 +79,8 @@ struct Averages {
 /// An objective that is content with a minimum or a maximum of each unit's terms. After each pass,
 /// `orient(averages, filters)` negates the units that it wants to maximise.
 template <class O, class Scalar>
-concept TwoSided =
-    Separable<O> && requires(const O& objective, Averages<Scalar>& averages, Matrix<Scalar> w) {
-      objective.orient(averages, w);
-    };
+concept TwoSided = Separable<O> && requires(const O& objective, Averages<Scalar>& averages,
+                                            Matrix<Scalar> w) { objective.orient(averages, w); };
 
 /// A canonical form: place i gets unit `order[i]`, times that unit's entry in `signs`. An objective
 /// that has one returns it from `arrange(basis)`. It must not change the objective's value.

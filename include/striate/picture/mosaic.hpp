@@ -52,8 +52,8 @@ Picture mosaic(const T& pictures, const MosaicOptions& options = {}) {
   const Index width = zoom * detail::extent(pictures, 2);
   const Index line = (zoom + 1) / 2;
 
-  Picture result = detail::make_tensor<float>((count + columns - 1) / columns * (height + line) + line,
-                                              columns * (width + line) + line);
+  Picture result = detail::make_tensor<float>(
+      (count + columns - 1) / columns * (height + line) + line, columns * (width + line) + line);
   auto canvas = detail::pixels(result);
   std::fill_n(result.data(), result.size(), 0.0F);
   for (Index i = 0; i < count; ++i) {

@@ -23,7 +23,8 @@ inline Picture relative_intensity(Picture image, const char* transform) {
     total += double{value};
   }
   if (total > 0) {
-    scale(image.data(), std::ssize(image), static_cast<float>(static_cast<double>(image.size()) / total), 0.0F);
+    scale(image.data(), std::ssize(image),
+          static_cast<float>(static_cast<double>(image.size()) / total), 0.0F);
   }
   return image;
 }
@@ -32,12 +33,14 @@ inline Picture relative_intensity(Picture image, const char* transform) {
 
 /// log(I / mean(I) + offset). The offset keeps black pixels finite.
 inline Picture logarithm(Picture image, double offset = 0.01) {
-  detail::require(offset >= 1e-30 && offset <= 1e30, "the offset must be positive, but is ", offset);
+  detail::require(offset >= 1e-30 && offset <= 1e30, "the offset must be positive, but is ",
+                  offset);
   image = detail::relative_intensity(std::move(image), "the logarithm");
   // Through Eigen's own memory: in the image's, its alignment would decide which pixels get the
   // vectorised logarithm and which the standard one, and so the bits.
-  const Vector<float> logs =
-      (detail::ConstValues<float>(image.data(), std::ssize(image)).array() + static_cast<float>(offset)).log();
+  const Vector<float> logs = (detail::ConstValues<float>(image.data(), std::ssize(image)).array() +
+                              static_cast<float>(offset))
+                                 .log();
   std::copy_n(logs.data(), logs.size(), image.data());
   return image;
 }
@@ -69,7 +72,8 @@ inline Picture block_average(const Picture& image, Index factor, Index border = 
   for (Index y = 0; y < to.rows(); ++y) {
     sums.setZero();
     for (Index i = 0; i < factor; ++i) {
-      detail::add_scaled(1.0F, from.data() + (border + y * factor + i) * from.cols() + border, sums.data(), sums.size());
+      detail::add_scaled(1.0F, from.data() + (border + y * factor + i) * from.cols() + border,
+                         sums.data(), sums.size());
     }
     for (Index x = 0; x < to.cols(); ++x) {
       float sum = 0;
@@ -85,7 +89,8 @@ template <Real Scalar>
 void remove_means(Tile<Scalar> patches) {
   for (Index i = 0; i < patches.rows(); ++i) {
     auto patch = patches.row(i);
-    detail::scale(patch, 1, -patch(0));  // so that rounding is relative to the contrast, not the luminance
+    detail::scale(patch, 1,
+                  -patch(0));  // so that rounding is relative to the contrast, not the luminance
     detail::scale(patch, 1, -detail::sum(patch) / static_cast<Scalar>(patch.size()));
   }
 }

@@ -35,8 +35,8 @@ template <Real Scalar, SampleSource<Scalar> Source>
       detail::add_scaled(1, other.covariance, covariance);
     }
   };
-  const auto kernel = [&origin, width, x = Matrix<double>()](ConstTile<Scalar> tile, Index /*first*/,
-                                                             Sums& sums) mutable {
+  const auto kernel = [&origin, width, x = Matrix<double>()](ConstTile<Scalar> tile,
+                                                             Index /*first*/, Sums& sums) mutable {
     x.resize(width, tile.rows());
     for (Index i = 0; i < tile.rows(); ++i) {
       const Scalar* sample = tile.data() + i * width;

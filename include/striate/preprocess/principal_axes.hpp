@@ -12,9 +12,9 @@ namespace striate {
 /// All r directions in which d-dimensional samples vary, strongest first.
 struct PrincipalAxes {
   RowVector<double> mean;
-  Matrix<double> dual;  ///< d×r: z = (x − mean) dual has the identity as its covariance.
-  Matrix<double> basis;    ///< d×r: the covariance is basis · basisᵀ. Its columns are orthogonal.
-  double log_volume = 0;   ///< The logarithm of the product of the r standard deviations.
+  Matrix<double> dual;   ///< d×r: z = (x − mean) dual has the identity as its covariance.
+  Matrix<double> basis;  ///< d×r: the covariance is basis · basisᵀ. Its columns are orthogonal.
+  double log_volume = 0;  ///< The logarithm of the product of the r standard deviations.
 
   [[nodiscard]] Index rank() const { return basis.cols(); }
 
@@ -25,7 +25,8 @@ struct PrincipalAxes {
     for (Index j = 0; j < rows.cols(); ++j) {
       for (Index i = 0; i < count; ++i) rows(i, j) = static_cast<Scalar>(dual(j, i));
     }
-    detail::require(detail::all_finite(rows), "the samples are too small for their precision: rescale them");
+    detail::require(detail::all_finite(rows),
+                    "the samples are too small for their precision: rescale them");
     return rows;
   }
 
@@ -62,7 +63,8 @@ struct ColumnScales {
 inline double log_volume(Matrix<double> x) {
   double sum = 0;
   for (Index j = 0; j < x.cols(); ++j) {
-    for (Index i = 0; i < 2 * j; ++i) add_scaled(-dot(x.col(i % j), x.col(j)), x.col(i % j), x.col(j));
+    for (Index i = 0; i < 2 * j; ++i)
+      add_scaled(-dot(x.col(i % j), x.col(j)), x.col(i % j), x.col(j));
     const double length = norm(x.col(j));
     scale(x.col(j), 1 / length);
     sum += std::log(length);
@@ -83,7 +85,8 @@ inline double log_volume(Matrix<double> x) {
     const Matrix<double> before = *side;
     side->setZero();
     for (Index j = 0; j < axes.rank(); ++j) {
-      for (Index i = 0; i < axes.rank(); ++i) add_scaled(rotation(i, j), before.col(i), side->col(j));
+      for (Index i = 0; i < axes.rank(); ++i)
+        add_scaled(rotation(i, j), before.col(i), side->col(j));
     }
   }
 }
@@ -123,8 +126,7 @@ template <Real Scalar>
     const Index axis = present[static_cast<std::size_t>(i)];
     const auto direction = pairs.vectors.col(axis);
     // The sign of an eigenvector is arbitrary. Make its largest entry positive.
-    const double deviation =
-        std::copysign(std::sqrt(pairs.values(axis)), detail::peak(direction));
+    const double deviation = std::copysign(std::sqrt(pairs.values(axis)), detail::peak(direction));
     for (Index j = 0; j < width; ++j) {
       axes.dual(j, i) = direction(j) * columns.inverse(j) / deviation;
       axes.basis(j, i) = direction(j) * columns.scale(j) * deviation;

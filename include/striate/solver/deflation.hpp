@@ -20,7 +20,7 @@ struct Deflation {
     Matrix<Scalar> w{};  ///< The rows before `unit` are final. Those after it are still the start.
     Index unit = 0;
     Index iterations = 0;  ///< Of this unit.
-    double pace = 1;       ///< The share of the fixed-point step that it takes.
+    double pace = 1;       ///< The multiple of the fixed-point step that it takes.
     Matrix<Scalar> last_move{};
     Stop outcome = Stop::converged;  ///< Of the finished units.
     Progress progress{};             ///< Of this unit, until the fit concludes.
@@ -73,14 +73,16 @@ struct Deflation {
     progress.objective = averages.value.mean();
     progress.gradient = 0;
     for (Index i = 0; i < w.rows(); ++i) {
-      const double size = detail::without<Scalar>(averages.gradient.middleRows(i, 1), w.topRows(i + 1)).norm();
+      const double size =
+          detail::without<Scalar>(averages.gradient.middleRows(i, 1), w.topRows(i + 1)).norm();
       if (!(size <= progress.gradient)) progress.gradient = size;
     }
     return w;
   }
 
  private:
-  /// The row x without its parts along some orthonormal rows, at unit length. If nothing but rounding is left, any direction that is.
+  /// The row x without its parts along some orthonormal rows, at unit length. If nothing but
+  /// rounding is left, any direction that is.
   template <Real Scalar>
   static Matrix<Scalar> unit_beside(const Matrix<Scalar>& x, const Matrix<Scalar>& rows) {
     const Matrix<Scalar> once = detail::without(x, rows);
@@ -90,17 +92,19 @@ struct Deflation {
     return complement(rows).topRows(1);
   }
 
-  /// Moves the unit to `target`. The plain iteration can swing between two points for ever, so once
-  /// it has had time to settle, each move that undoes the last one halves the pace.
+  /// Moves the unit towards `target`. The plain iteration can swing between two points for ever, or
+  /// creep. So once it has had time to settle, the pace comes from how the last step changed the
+  /// move (Barzilai & Borwein 1988).
   template <Real Scalar>
   static void advance(State<Scalar>& state, const Matrix<Scalar>& target,
                       const Matrix<Scalar>& found) {
     const Matrix<Scalar> w = state.w.middleRows(state.unit, 1);
     const Matrix<Scalar> move = target - w;
-    if (state.iterations > 20) {
-      const Scalar undone = -detail::dot(move, state.last_move);
-      state.pace = undone > state.last_move.squaredNorm() / 2 ? state.pace / 2
-                                                              : std::min(1.1 * state.pace, 1.0);
+    if (state.iterations > 10) {
+      const Matrix<Scalar> change = state.last_move - move;
+      const double secant = detail::dot(state.last_move, change) / detail::dot(change, change);
+      state.pace *= secant > 0 ? secant : 2;
+      state.pace = std::min(std::max(state.pace, 0.01), 0.2 / detail::norm(move));
     }
     state.last_move = move;
     state.w.middleRows(state.unit, 1) =

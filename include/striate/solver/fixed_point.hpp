@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <utility>
+
 #include "striate/solver/geometry.hpp"
 #include "striate/solver/solver.hpp"
 
@@ -16,19 +19,25 @@ Matrix<Scalar> fixed_point_step(const Averages<Scalar>& averages, const Matrix<S
 }  // namespace detail
 
 /// Symmetric FastICA (Hyvärinen 1999): every filter takes the fixed-point step, and together they
-/// are made orthonormal again. Every pass is on all samples at full precision.
+/// are made orthonormal again. Every pass is on all samples.
 struct FixedPoint {
+  /// Whether passes are in bfloat16, where that is faster, until the steps are lost in its
+  /// rounding.
+  bool bfloat16 = true;
+
   template <Real Scalar>
   struct State {
-    Matrix<Scalar> w{};
-    Matrix<Scalar> next{};  ///< Where the step leads, not yet orthonormal.
+    Matrix<Scalar> frame{};  ///< The filters, and below them any spare directions.
+    Matrix<Scalar> next{};   ///< Where the step leads, not yet orthonormal.
+    Precision precision = Precision::full;
     Index iterations = 0;
     Progress progress{};
   };
 
   template <ContrastProblem P>
   [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
-    State<typename P::Scalar> state{.next = problem.start()};
+    State<typename P::Scalar> state{.next = problem.start(),
+                                    .precision = detail::early_precision(problem, bfloat16)};
     arrive(problem, limits, state);
     return state;
   }
@@ -40,27 +49,45 @@ struct FixedPoint {
   }
 
   template <Real Scalar>
-  Matrix<Scalar> conclude(const auto& /*problem*/, State<Scalar>& state) const {
-    return state.w;
+  Matrix<Scalar> conclude(const auto& problem, State<Scalar>& state) const {
+    make_exact(problem, state);
+    return state.frame.topRows(problem.units());
   }
 
  private:
-  template <class P, Real Scalar>
-  static void arrive(const P& problem, const Limits& limits, State<Scalar>& state) {
+  template <Real Scalar>
+  static void arrive(const auto& problem, const Limits& limits, State<Scalar>& state) {
+    Progress& progress = state.progress;
+    const double before = progress.objective;
+    state.frame = detail::Rotations<Scalar>::frame(state.next);
+    const double noise = measure(problem, state);
+    const bool faint = state.iterations > 0 && std::abs(progress.objective - before) <= noise;
+    if (faint || progress.gradient <= limits.tolerance) make_exact(problem, state);
+    progress.stop = limits.verdict(progress, state.iterations);
+    if (!detail::all_finite(state.next)) progress.stop = Stop::not_finite;
+  }
+
+  static void make_exact(const auto& problem, auto& state) {
+    if (std::exchange(state.precision, Precision::full) != Precision::full) measure(problem, state);
+  }
+
+  /// One pass at the filters. Returns the rounding error of the objective.
+  template <Real Scalar>
+  static double measure(const auto& problem, State<Scalar>& state) {
     using Rotations = detail::Rotations<Scalar>;
-    const Matrix<Scalar> frame = Rotations::frame(state.next);
-    state.w = frame.topRows(problem.units());
-    const Averages<Scalar> averages = problem.average(state.w, problem.units(), {problem.samples()});
-    state.next = detail::fixed_point_step(averages, state.w);
+    const Matrix<Scalar> w = state.frame.topRows(problem.units());
+    const Averages<Scalar> averages =
+        problem.average(w, w.rows(), {problem.samples(), state.precision});
+    state.next = detail::fixed_point_step(averages, w);
 
     Progress& progress = state.progress;
     progress.objective = averages.value.mean();
     progress.gradient =
-        Rotations::size(Rotations::gradient(product(averages.gradient, frame.transpose())));
+        Rotations::size(Rotations::gradient(product(averages.gradient, state.frame.transpose())));
     progress.samples = problem.samples();
     ++progress.passes;
-    progress.stop = limits.verdict(progress, state.iterations);
-    if (!detail::all_finite(state.next)) progress.stop = Stop::not_finite;
+    return detail::rounding_error<Scalar>(averages.value, state.precision) /
+           static_cast<double>(w.rows());
   }
 };
 

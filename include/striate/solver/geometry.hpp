@@ -20,8 +20,7 @@ inline constexpr double flattest = 0.02;
 /// The largest magnitude, or infinity if an entry is not finite.
 template <Real Scalar>
 double largest_entry(const Matrix<Scalar>& x) {
-  return all_finite(x) ? double{std::abs(peak(x))}
-                       : std::numeric_limits<double>::infinity();
+  return all_finite(x) ? double{std::abs(peak(x))} : std::numeric_limits<double>::infinity();
 }
 
 /// Orthonormal filters. W is a whole m×m frame whose first k rows are the units, so that a partial
@@ -48,7 +47,8 @@ struct Rotations {
     return frame(start);
   }
 
-  static Matrix<Scalar> move(const Matrix<Scalar>& w, const Step& step, double& /*log_determinant*/) {
+  static Matrix<Scalar> move(const Matrix<Scalar>& w, const Step& step,
+                             double& /*log_determinant*/) {
     Matrix<Scalar> skew = Matrix<Scalar>::Zero(w.rows(), w.rows());
     for (Index j = 0; j < step.cols(); ++j) {
       for (Index i = 0; i < std::min(j, step.rows()); ++i) {
@@ -56,7 +56,7 @@ struct Rotations {
         skew(j, i) = -step(i, j);
       }
     }
-    return orthonormalised(product(exponential(skew), w));
+    return orthonormalised(product(matrix_exp(skew), w));
   }
 
   static Step gradient(Step g) {
@@ -97,7 +97,8 @@ struct Rotations {
   }
 };
 
-/// Any invertible filters, with −log|det W| added to the objective (Ablin, Cardoso & Gramfort 2018).
+/// Any invertible filters, with −log|det W| added to the objective (Ablin, Cardoso & Gramfort
+/// 2018).
 template <Real Scalar>
 struct Invertible {
   using Step = Matrix<Scalar>;
@@ -113,7 +114,7 @@ struct Invertible {
 
   static Matrix<Scalar> move(const Matrix<Scalar>& w, const Step& step, double& log_determinant) {
     log_determinant += step.diagonal().template cast<double>().sum();  // det exp(D) = exp(trace D)
-    return product(exponential(step), w);
+    return product(matrix_exp(step), w);
   }
 
   static Step gradient(Step g) {
@@ -123,7 +124,8 @@ struct Invertible {
 
   static double size(const Step& gradient) { return largest_entry(gradient); }
 
-  /// Each pair has the Hessian [Hᵢⱼ 1; 1 Hⱼᵢ]. Its diagonal is raised until it is positive definite.
+  /// Each pair has the Hessian [Hᵢⱼ 1; 1 Hⱼᵢ]. Its diagonal is raised until it is positive
+  /// definite.
   static Step curvature(Step h, const Step& /*g*/) {
     const auto floor = static_cast<Scalar>(flattest);
     for (Index j = 0; j < h.rows(); ++j) {
@@ -142,8 +144,8 @@ struct Invertible {
     Step step(g.rows(), g.cols());
     for (Index j = 0; j < g.cols(); ++j) {
       for (Index i = 0; i < g.rows(); ++i) {
-        step(i, j) = i == j ? g(i, i) / h(i, i)
-                            : (h(j, i) * g(i, j) - g(j, i)) / (h(i, j) * h(j, i) - 1);
+        step(i, j) =
+            i == j ? g(i, i) / h(i, i) : (h(j, i) * g(i, j) - g(j, i)) / (h(i, j) * h(j, i) - 1);
       }
     }
     return step;

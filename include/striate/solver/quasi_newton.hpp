@@ -84,13 +84,9 @@ struct QuasiNewton {
 
   template <class P>
   [[nodiscard]] Request first_stage(const P& problem) const {
-    Request stage{problem.samples()};
+    Request stage{problem.samples(), detail::early_precision(problem, bfloat16)};
     const Index fewest = std::max<Index>(64 * problem.dimensions(), 2000);
     while (subsample && !problem.warm() && stage.samples / 2 >= fewest) stage.samples /= 2;
-    // With few dimensions the products are a small part of a pass.
-    if (bfloat16 && has_bfloat16() && problem.dimensions() >= 32) {
-      stage.precision = Precision::bfloat16;
-    }
     return stage;
   }
 
@@ -100,7 +96,8 @@ struct QuasiNewton {
 
   /// One pass at the point's filters.
   template <class P, Real Scalar>
-  static void measure(const P& problem, State<Scalar>& state, Point<Scalar>& point, bool curvature) {
+  static void measure(const P& problem, State<Scalar>& state, Point<Scalar>& point,
+                      bool curvature) {
     const Request request{state.stage.samples, state.stage.precision, curvature};
     Averages<Scalar> averages = problem.average(point.w, problem.units(), request);
     state.progress.passes +=
@@ -126,7 +123,7 @@ struct QuasiNewton {
     for (Index i = 0; i < step.rows(); ++i) angle = std::max(angle, detail::row_length(step, i));
     if (!detail::all_finite(step)) return Gain::none;
     detail::scale(step, -1);
-    const double noise = rounding(from, state.stage.precision);
+    const double noise = detail::rounding_error<Scalar>(from.values, state.stage.precision);
 
     double shrink = std::min(0.5 / angle, 1.0);  // the objective repeats after a quarter turn
     for (int attempt = 0; attempt < 8; ++attempt) {
@@ -140,9 +137,12 @@ struct QuasiNewton {
       // Near a minimum the change of value is lost in rounding, but the slopes at both ends of the
       // step still tell it (Hager & Zhang 2005).
       const double slope = detail::dot(from.gradient, step);
+      const double end_slope = detail::dot(to.gradient, step);
       const double measured = rise(from, to);
       const bool faint = std::abs(measured) <= noise;
-      const double change = faint ? (slope + detail::dot(to.gradient, step)) / 2 : measured;
+      const double change = faint ? (slope + end_slope) / 2 : measured;
+      // Unless they contradict the longer step that failed.
+      if (faint && attempt > 0 && end_slope < 0.99 * slope) break;
       if (change < 0 && std::isfinite(change) && detail::all_finite(to.gradient)) {
         Matrix<Scalar> bend = to.gradient;
         detail::add_scaled(-1, from.gradient, bend);
@@ -151,7 +151,8 @@ struct QuasiNewton {
         from = std::move(to);
         return faint ? Gain::faint : Gain::clear;
       }
-      const double vertex = slope / (2 * (slope - change));  // of the parabola through what is known
+      const double vertex =
+          slope / (2 * (slope - change));  // of the parabola through what is known
       shrink = vertex > 0.1 ? std::min(vertex, 0.5) : 0.1;
     }
     return Gain::none;
@@ -167,18 +168,11 @@ struct QuasiNewton {
     return sum;
   }
 
-  /// A bound on the rounding error in the objective, summed over units.
-  template <Real Scalar>
-  static double rounding(const Point<Scalar>& point, Precision precision) {
-    const double relative = precision == Precision::full ? 10 * double{epsilon<Scalar>} : 1e-5;
-    return relative * (std::sqrt(point.values.size()) + detail::norm(point.values));
-  }
-
   template <class P, Real Scalar>
   static void record(State<Scalar>& state) {
     const Point<Scalar>& point = state.point;
-    state.progress.objective =
-        (detail::sum(point.values) - point.log_determinant) / static_cast<double>(point.values.size());
+    state.progress.objective = (detail::sum(point.values) - point.log_determinant) /
+                               static_cast<double>(point.values.size());
     state.progress.gradient = Geometry<P>::size(point.gradient);
     state.progress.samples = state.stage.samples;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "striate/core/report.hpp"
 #include "striate/model/average.hpp"
 
@@ -25,12 +27,30 @@ concept SolverFor = requires(const S& solver, const Problem& problem, const Limi
 /// A problem that is solved by moving filters, with a pass to say how good they are.
 template <class P>
 concept FilterProblem = requires(const P& problem, const Request& request) {
-  { problem.average(problem.start(), problem.units(), request) }
-      -> std::same_as<Averages<typename P::Scalar>>;
+  {
+    problem.average(problem.start(), problem.units(), request)
+  } -> std::same_as<Averages<typename P::Scalar>>;
 };
 
 /// The fixed-point step is drawn to maxima as much as to minima, so the objective must accept both.
 template <class P>
 concept ContrastProblem = FilterProblem<P> && TwoSided<typename P::Objective, typename P::Scalar>;
 
+namespace detail {
+
+/// The precision that is fastest for early passes. With few dimensions, the products are too small
+/// a part of a pass for bfloat16 to pay.
+Precision early_precision(const FilterProblem auto& problem, bool allowed) {
+  const bool pays = has_bfloat16() && problem.dimensions() >= 32;
+  return allowed && pays ? Precision::bfloat16 : Precision::full;
+}
+
+/// A bound on the rounding error in the sum of the units' values.
+template <Real Scalar>
+double rounding_error(const Vector<double>& values, Precision precision) {
+  const double relative = precision == Precision::full ? 10 * double{epsilon<Scalar>} : 1e-5;
+  return relative * (std::sqrt(values.size()) + norm(values));
+}
+
+}  // namespace detail
 }  // namespace striate

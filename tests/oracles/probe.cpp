@@ -1,0 +1,37 @@
+// Lets Python call the library. Each result is written as a .npy file.
+//
+//   probe npy IN OUT | image IN OUT | fixed_point|deflation SAMPLES OUT START ITERATIONS
+
+#include <iostream>
+#include <striate/io.hpp>
+#include <striate/media.hpp>
+#include <striate/striate.hpp>
+#include <string>
+#include <vector>
+
+using namespace striate;
+
+namespace {
+
+template <class Solver>
+Matrix<double> filters(const std::vector<std::string>& args) {
+  const auto start = read_npy<double>(args.at(4));
+  const ConstTile<double> rows(start.data(), detail::extent(start, 0), detail::extent(start, 1));
+  const Estimator<Linear<double>, NonGaussianity<Tanh>, Solver> ica{
+      {.tolerance = 1e-10, .max_iterations = std::stol(args.at(5))}};
+  return ica.fit(read_npy<double>(args.at(2)), rows).model.filters();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> args(argv, argv + argc);
+  const std::string& out = args.at(3);
+  if (args[1] == "npy") write_npy(out, read_npy<double>(args[2]));
+  if (args[1] == "image") write_npy(out, read_image(args[2]));
+  if (args[1] == "fixed_point") write_npy(out, filters<FixedPoint>(args));
+  if (args[1] == "deflation") write_npy(out, filters<Deflation>(args));
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,59 @@
+"""Real files, against Pillow, NumPy and scikit-learn."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
+from sklearn.decomposition import FastICA
+
+DATA = Path(os.environ["STRIATE_DATA"])
+
+
+def test_files_read_as_pillow_reads_them(probe):
+    patterns = ["formats/pngsuite/*.png", "formats/tiff/*", "formats/pgm/*", "images/hyvarinen/*"]
+    files = [file for pattern in patterns for file in DATA.glob(pattern)]
+    assert len(files) > 180
+    for file in files:
+        image = Image.open(file)
+        if image.mode.startswith("I"):
+            expected, tolerance = np.asarray(image) / 65535, 1e-5
+        else:
+            expected = np.asarray(image.convert("RGBA"))[..., :3] @ [0.299, 0.587, 0.114] / 255
+            tolerance = 1 / 255 if "16" in file.name else 1e-6  # Pillow keeps 8 bits of colour
+        np.testing.assert_allclose(
+            probe("image", file), expected, atol=tolerance, err_msg=file.name
+        )
+
+
+@pytest.mark.filterwarnings("ignore:There are some small singular values")
+def test_the_main_job_does_as_well_as_scikit_learn_on_held_out_patches(example):
+    folder = DATA / "images/vanhateren"
+    out = example("ica", folder, "--patch", 16, "--samples", 100_000, "--components", 160)
+    report = json.loads((out / "report.json").read_text())
+    assert report["converged"]
+    assert (report["intensity"], report["border"], report["downsample"]) == ("log", 2, 2)
+
+    rng = np.random.default_rng(0)
+    drawn = []
+    for file in sorted(folder.iterdir()):
+        raw = np.fromfile(file, ">u2").reshape(1024, 1536)[2:-2, 2:-2]
+        reduced = raw.reshape(510, 2, 766, 2).mean(axis=(1, 3))
+        windows = sliding_window_view(np.log(reduced / reduced.mean() + 0.01), (16, 16))
+        y, x = (rng.integers(0, side, 15_000) for side in windows.shape[:2])
+        drawn.append(windows[y, x].reshape(-1, 256))
+    patches = rng.permutation(np.vstack(drawn))
+    patches = (patches - patches.mean(axis=1, keepdims=True)).astype("f4")
+    train, held_out = patches[:100_000], patches[100_000:]
+
+    def objective(filters):
+        y = (held_out @ filters.T).astype(float)
+        return np.log(np.cosh((y - y.mean(axis=0)) / y.std(axis=0))).mean()
+
+    ours = np.load(out / "filters.npy").reshape(160, 256)
+    theirs = FastICA(160, whiten_solver="eigh", random_state=0).fit(train).components_
+    assert objective(ours) <= objective(theirs) + 1e-3
+    np.testing.assert_allclose((held_out @ ours.T).std(axis=0), 1, atol=0.06)
