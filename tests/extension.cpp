@@ -87,11 +87,11 @@ struct Dictionary {
           start(samples.topRows(setup.components.value_or(1))) {}
 
     /// One pass that infers the codes S, and sums SᵀX.
-    [[nodiscard]] Matrix<float> correlate(const Matrix<float>& atoms) const {
-      const Matrix<float> zero = 0 * atoms;
+    [[nodiscard]] Matrix<float> correlate(const Matrix<float>& w) const {
+      const Matrix<float> zero = 0 * w;
       return reduce<float>(as_source(samples), zero,
                            [&](ConstTile<float> x, Index, Matrix<float>& sums) {
-                             Matrix<float> codes = product(x, atoms.transpose());
+                             Matrix<float> codes = product(x, w.transpose());
                              penalty.infer(codes);
                              multiply_add(codes.transpose(), x, sums);
                            });

@@ -131,7 +131,9 @@ class Results {
       rows += "<tr><th>" + escaped(item.key()) + "<td>" + escaped(cell.str()) + "\n";
     }
     std::string links;
-    for (const std::string& name : names_) links += "<a href=\"" + name + "\">" + name + "</a>\n";
+    for (const std::string& name : names_) {
+      links += striate::detail::text("<a href=\"", name, "\">", name, "</a>\n");
+    }
     return "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>" +
            escaped(title_) +
            "</title>\n<style>body{font:16px/1.4 sans-serif;max-width:900px;margin:2em auto}"

@@ -27,7 +27,8 @@ TEST_CASE("arrays of any layout and type give the same samples") {
   const auto same = [&](const auto& x) { return all_of(as_source(x)) == rows; };
 
   Matrix<float> wide = Matrix<float>::Zero(74, 18);
-  const Eigen::Map<Matrix<float>, 0, Eigen::Stride<-1, -1>> gappy(wide.data(), 37, 6, {3 * 74, 2});
+  const Eigen::Map<Matrix<float>, 0, Eigen::Stride<-1, -1>> gappy(wide.data(), 37, 6,
+                                                                  {3 * wide.rows(), 2});
   for (Index i = 0; i < rows.size(); ++i) wide(i / 6 * 2, i % 6 * 3) = rows(i);
   const Matrix<float> turned = rows.transpose();
   CHECK(same(rows));
@@ -58,6 +59,7 @@ TEST_CASE("patches are distinct pieces of the images and depend only on the seed
   Random random(6);
   for (int trial = 0; trial < 30; ++trial) {
     std::vector<Picture> images;
+    images.reserve(4);
     for (int i = 0; i < 4; ++i) {
       images.push_back(
           numbered(i == 3 ? 9 : 1 + random.below(60), 50, static_cast<float>(10'000 * i)));

@@ -10,7 +10,8 @@ void check_recovery(const std::vector<Distribution>& sources) {
     const auto planted = mixture<Scalar>(sources, 20'000, seed);
     const auto [model, report] =
         Estimator<Linear<Scalar>, Objective, Solver>{{.seed = seed}}.fit(planted.samples);
-    INFO(std::string(__PRETTY_FUNCTION__), " seed ", seed, ": ", report.message());
+    const std::string outcome = report.message();
+    INFO(std::string(__PRETTY_FUNCTION__), " seed ", seed, ": ", outcome);
     CHECK(report.converged());
     CHECK(report.gradient <= 1e-4);
     CHECK(report.gaussian_components.empty());

@@ -101,7 +101,8 @@ TEST_CASE("defaults converge on random problems") {
     for (Distribution& source : sources) source = static_cast<Distribution>(random.below(4));
     const Matrix<float> x = mixture<float>(sources, 200 + random.below(6000), trial).samples;
     const auto [model, report] = SignalIca{{.seed = trial}}.fit(x);
-    INFO("trial ", trial, ": ", report.message());
+    const std::string outcome = report.message();
+    INFO("trial ", trial, ": ", outcome);
     CHECK(report.converged());
     CHECK(tanh_gradient(exact(model.encode(x))) < 1.02e-4);
     CHECK(Infomax{{.seed = trial}}.fit(x).report.converged());

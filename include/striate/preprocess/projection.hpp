@@ -52,7 +52,7 @@ void project(const Source& source, const RowVector<Scalar>& mean, const Matrix<S
 template <Real Scalar, class Source>
 Matrix<Scalar> project(const Source& source, const RowVector<Scalar>& mean,
                        const Matrix<Scalar>& filters) {
-  Matrix<Scalar> y = allocate<Matrix<Scalar>>(source.count(), filters.rows());
+  auto y = allocate<Matrix<Scalar>>(source.count(), filters.rows());
   project(source, mean, filters, y);
   return y;
 }
@@ -62,7 +62,7 @@ template <Real Scalar, class Source>
 Matrix<Scalar> superpose(const Source& source, const RowVector<Scalar>& mean,
                          const Matrix<Scalar>& basis) {
   require_width(source, basis.cols(), "responses");
-  Matrix<Scalar> x = allocate<Matrix<Scalar>>(source.count(), basis.rows());
+  auto x = allocate<Matrix<Scalar>>(source.count(), basis.rows());
   for_each_tile<Scalar>(source, [&](ConstTile<Scalar> tile, Index first) {
     auto rows = x.middleRows(first, tile.rows());
     multiply(tile, basis.transpose(), rows);
