@@ -133,7 +133,7 @@ Strided<const std::uint16_t> rounded(Strided<const Scalar> x, Halves& buffer) {
   for (Index line = 0; line < (contiguous ? 1 : x.lines); ++line) {
     const Scalar* from = x.data + line * x.stride;
     std::uint16_t* to = buffer.data() + line * length;
-    STRIATE_OMP("omp simd")
+    STRIATE_SIMD
     for (Index i = 0; i < length; ++i) to[i] = to_bfloat16(static_cast<float>(from[i]));
   }
   return {buffer.data(), x.lines, x.length, x.length, x.by_rows};
@@ -164,7 +164,7 @@ void multiply_rounded(Strided<const Scalar> a, Strided<const Scalar> b, Strided<
              {lines.data(), c.lines, c.length, c.length, true}, false);
     for (Index line = 0; line < c.lines; ++line) {
       double* to = c.data + line * c.stride;
-      STRIATE_OMP("omp simd")
+      STRIATE_SIMD
       for (Index i = 0; i < c.length; ++i) to[i] = (add ? to[i] : 0) + double{lines(i, line)};
     }
   }

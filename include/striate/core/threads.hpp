@@ -6,6 +6,7 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <thread>
 
 #include "striate/core/types.hpp"
 
@@ -14,6 +15,14 @@
 #define STRIATE_OMP(directive) _Pragma(directive)
 #else
 #define STRIATE_OMP(directive)
+#endif
+
+// Before a loop whose turns are independent. g++ needs telling at -O2; clang does not, and would
+// warn wherever it cannot comply.
+#ifdef __clang__
+#define STRIATE_SIMD
+#else
+#define STRIATE_SIMD STRIATE_OMP("omp simd")
 #endif
 
 namespace striate::detail {
@@ -61,16 +70,15 @@ inline void run_jobs(Index count, const Job& work, const Job& merge = {}) {
       }
     }
   };
-  if (merge) {
-    STRIATE_OMP("omp parallel for schedule(dynamic) ordered if(count > 1)")
-    for (Index job = 0; job < count; ++job) {
-      attempt(work, job);
-      STRIATE_OMP("omp ordered")
-      attempt(merge, job);
-    }
-  } else {
-    STRIATE_OMP("omp parallel for schedule(dynamic) if(count > 1)")
-    for (Index job = 0; job < count; ++job) attempt(work, job);
+  std::atomic<Index> started = 0;
+  std::atomic<Index> merged = 0;
+  STRIATE_OMP("omp parallel if(count > 1)")
+  for (Index job = started++; job < count; job = started++) {
+    attempt(work, job);
+    if (!merge) continue;
+    while (merged != job) std::this_thread::yield();
+    attempt(merge, job);
+    ++merged;
   }
   if (failure) std::rethrow_exception(failure);
 }

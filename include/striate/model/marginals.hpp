@@ -24,23 +24,16 @@ struct Marginal {
 /// error far above bfloat16's rounding.
 template <Real Scalar>
 std::vector<Marginal> marginals(const HeldSamples<Scalar>& z, const Matrix<Scalar>& w) {
-  const auto kernel = [&w, y = Matrix<Scalar>()](ConstTile<Scalar> tile, Index /*first*/,
-                                                 Matrix<double>& sums) mutable {
+  const auto kernel = [&w, y = Matrix<Scalar>(), squares = Vector<Scalar>()](
+                          ConstTile<Scalar> tile, Index /*first*/, Matrix<double>& sums) mutable {
     y.resize(tile.rows(), w.rows());
     multiply(tile, w.transpose(), y, Precision::bfloat16);
     for (Index unit = 0; unit < w.rows(); ++unit) {
-      auto powers = y.col(unit);
-      sums(unit, 0) += double{powers.cwiseAbs().sum()};
-      Scalar cubes = 0;
-      STRIATE_OMP("omp simd reduction(+ : cubes)")
-      for (Index i = 0; i < y.rows(); ++i) {
-        const Scalar response = powers(i);
-        powers(i) = response * response;
-        cubes += powers(i) * response;
-      }
-      sums(unit, 1) += double{sum(powers)};
-      sums(unit, 2) += double{cubes};
-      sums(unit, 3) += double{dot(powers, powers)};
+      squares = y.col(unit).cwiseAbs2();
+      sums(unit, 0) += double{y.col(unit).cwiseAbs().sum()};
+      sums(unit, 1) += double{sum(squares)};
+      sums(unit, 2) += double{dot(squares, y.col(unit))};
+      sums(unit, 3) += double{dot(squares, squares)};
     }
   };
   Matrix<double> means =

@@ -41,7 +41,7 @@ template <Real Scalar, SampleSource<Scalar> Source>
     for (Index i = 0; i < tile.rows(); ++i) {
       const Scalar* sample = tile.data() + i * width;
       double* shifted = x.data() + i * width;
-      STRIATE_OMP("omp simd")
+      STRIATE_SIMD
       for (Index j = 0; j < width; ++j) {
         shifted[j] = static_cast<double>(sample[j]) - origin(j);
         sums.mean(j) += shifted[j];

@@ -26,7 +26,7 @@ class Projector {
     for (Index i = 0; i < tile.rows(); ++i) {
       const Scalar* x = tile.data() + i * tile.cols();
       Scalar* out = &centred_(i, 0);
-      STRIATE_OMP("omp simd")
+      STRIATE_SIMD
       for (Index j = 0; j < tile.cols(); ++j) out[j] = x[j] - (*mean_)(j);
     }
     multiply(centred_, filters_->transpose(), y);
