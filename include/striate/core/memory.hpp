@@ -3,7 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <string_view>
 
 #include "striate/core/error.hpp"
@@ -27,6 +29,16 @@ inline void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std
     madvise(data, bytes / page * page, MADV_HUGEPAGE);
   }
 #endif
+}
+
+/// Eigen allocates scratch space for each product. Until glibc has seen a larger block freed, it
+/// hands that back to the system every time, which makes a covariance take over twice as long.
+inline void keep_scratch_memory() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    void* volatile block = std::malloc(8U << 20U);
+    std::free(block);
+  });
 }
 
 /// An uninitialised matrix with a row for each sample.

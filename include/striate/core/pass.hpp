@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "striate/core/memory.hpp"
 #include "striate/core/source.hpp"
 #include "striate/core/threads.hpp"
 
@@ -31,6 +32,7 @@ struct NoSums {
 /// added in order. So the result has the same bits at any thread count.
 template <Real Scalar, class Source, class Sums, class Kernel>
 [[gnu::cold]] Sums reduce(const Source& source, const Sums& zero, const Kernel& kernel) {
+  detail::keep_scratch_memory();
   const Index count = source.count();
   Index rows = detail::tile_rows(volume(source.shape()));
   if constexpr (std::same_as<Source, detail::HeldSamples<Scalar>>) {
