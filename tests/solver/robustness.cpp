@@ -109,6 +109,14 @@ TEST_CASE("defaults converge on random problems") {
   }
 }
 
+TEST_CASE("many sub-Gaussian sources are not lost among chance outliers") {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const auto planted = mixture<float>(std::vector(64, uniform), 8000, seed);
+    const auto fit = SignalIca{{.seed = seed}}.fit(planted.samples);
+    CHECK(amari_distance(fit.model.filters(), planted.basis) < 0.01);
+  }
+}
+
 TEST_CASE("sorted samples give the same sources") {
   auto planted = mixture<float>({laplace, uniform, laplace, uniform}, 40'000);
   std::sort(planted.sources.col(0).begin(), planted.sources.col(0).end());

@@ -55,7 +55,15 @@ class Unmixing {
   /// One pass, which judges the first `units` rows of `w`.
   [[nodiscard]] Averages<Scalar> average(const Matrix<Scalar>& w, Index units,
                                          const Request& request) const {
-    return detail::average(whitened_.first(request.samples), objective_, w, units, request);
+    const auto z = whitened_.first(request.samples);
+    if (request.samples == samples()) return detail::average(z, objective_, w, units, request);
+    // A subsample is whitened again. Its chance correlations would hide a faint non-Gaussianity.
+    auto& [size, rewhitening] = subsample_;
+    if (size != request.samples)
+      subsample_ = {request.samples, whitened_.rewhitening(request.samples)};
+    auto averages = detail::average(z, objective_, product(w, rewhitening), units, request);
+    averages.gradient = product(averages.gradient, rewhitening);
+    return averages;
   }
 
   /// The model with these filters, in canonical form.
@@ -196,6 +204,7 @@ class Unmixing {
   detail::Whitened<Scalar> whitened_;
   Matrix<Scalar> start_;
   bool warm_;
+  mutable std::pair<Index, Matrix<Scalar>> subsample_;  // the last one's size and rewhitening
 };
 
 }  // namespace striate

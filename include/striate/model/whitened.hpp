@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "striate/core/eigenpairs.hpp"
 #include "striate/preprocess/projection.hpp"
 
 namespace striate::detail {
@@ -46,6 +47,23 @@ class Whitened {
   /// The items of a subsample, as a source.
   [[nodiscard]] HeldSamples<Scalar> first(Index samples) const {
     return {{z_.data(), samples * run_, z_.cols()}, run_};
+  }
+
+  /// C^(-1/2), for the second moments C of a subsample. It makes that exactly white too, except in
+  /// directions that it has nearly missed.
+  [[nodiscard, gnu::cold]] Matrix<Scalar> rewhitening(Index samples) const {
+    const Matrix<Scalar> zero = Matrix<Scalar>::Zero(dimensions(), dimensions());
+    const Matrix<Scalar> sums = reduce<Scalar>(
+        first(samples), zero, [](ConstTile<Scalar> z, Index /*first*/, Matrix<Scalar>& c) {
+          multiply_add(z.transpose(), z, c, Precision::bfloat16);
+        });
+    const Eigenpairs pairs = eigenpairs(cast<double>(sums));
+    Matrix<Scalar> half = cast<Scalar>(pairs.vectors);
+    for (Index j = 0; j < dimensions(); ++j) {
+      const double variance = pairs.values(j) / static_cast<double>(samples * run_);
+      scale(half.col(j), std::pow(std::max(variance, 0.25), -0.25));
+    }
+    return product(half, half.transpose());
   }
 
  private:

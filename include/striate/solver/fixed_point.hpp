@@ -13,7 +13,12 @@ namespace detail {
 /// to unit length. With oriented averages it points along w, so rows do not flip at every step.
 template <Real Scalar>
 Matrix<Scalar> fixed_point_step(const Averages<Scalar>& averages, const Matrix<Scalar>& w) {
-  return averages.curvature.asDiagonal() * w - averages.gradient;
+  Matrix<Scalar> next = averages.gradient;
+  for (Index j = 0; j < next.cols(); ++j) {
+    for (Index i = 0; i < next.rows(); ++i)
+      next(i, j) = averages.curvature(i) * w(i, j) - next(i, j);
+  }
+  return next;
 }
 
 }  // namespace detail

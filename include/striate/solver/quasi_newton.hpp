@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "striate/solver/fixed_point.hpp"
 #include "striate/solver/geometry.hpp"
 #include "striate/solver/lbfgs.hpp"
 #include "striate/solver/solver.hpp"
@@ -15,6 +16,10 @@ namespace striate {
 ///
 /// It works in stages, each no more exact than it needs to be: on a subsample that doubles, then on
 /// all samples in bfloat16, and last at full precision. Only the last can end in convergence.
+///
+/// From a random start it opens with fixed-point steps, if the objective allows them. Random
+/// filters give nearly Gaussian responses, among which descent settles on chance outliers and
+/// misses sub-Gaussian sources. The fixed-point iteration cannot rest there.
 struct QuasiNewton {
   Index memory = 10;      ///< Past steps kept, at two k×m matrices each.
   bool subsample = true;  ///< Whether to begin on a subsample. A warm start never does.
@@ -29,7 +34,8 @@ struct QuasiNewton {
     Vector<Scalar> signs{};
     Matrix<Scalar> gradient{};
     Matrix<Scalar> curvature{};
-    double turned = 0;  ///< How far the filters have moved since the curvature was measured.
+    double turned = 0;      ///< How far the filters have moved since the curvature was measured.
+    Matrix<Scalar> leap{};  ///< During the opening, where the fixed-point step leads.
   };
 
   template <Real Scalar>
@@ -37,29 +43,31 @@ struct QuasiNewton {
     Point<Scalar> point{};
     detail::Lbfgs<Scalar> history{};
     Request stage{};
+    bool opening = false;
     Index iterations = 0;
-    Index stage_ends = 30;  ///< The iteration at which a subsample grows, at the latest.
+    Index stage_began = 0;  ///< In iterations.
     Progress progress{};
   };
 
   template <FilterProblem P>
   [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
     detail::require(memory >= 0, "solver.memory must be at least 0, but is ", memory);
-    State<typename P::Scalar> state{.stage = first_stage(problem)};
+    State<typename P::Scalar> state{.stage = first_stage(problem),
+                                    .opening = ContrastProblem<P> && !problem.warm()};
     state.point.w = Geometry<P>::place(problem.start(), state.point.log_determinant);
-    measure(problem, state, state.point, true);
+    measure(problem, state, state.point, !state.opening);
     judge(problem, limits, state, Gain::clear);
     return state;
   }
 
   template <FilterProblem P>
   void step(const P& problem, const Limits& limits, State<typename P::Scalar>& state) const {
-    Gain gain = search(problem, state);
+    ++state.iterations;
+    Gain gain = state.opening ? leap(problem, limits, state) : search(problem, state);
     if (gain == Gain::none && !state.history.pairs.empty()) {
       state.history = {};
       gain = search(problem, state);
     }
-    ++state.iterations;
     judge(problem, limits, state, gain);
   }
 
@@ -103,6 +111,7 @@ struct QuasiNewton {
     state.progress.passes +=
         static_cast<double>(request.samples) / static_cast<double>(problem.samples());
     const Matrix<Scalar> g = product(averages.gradient, point.w.transpose());
+    if (state.opening) point.leap = detail::fixed_point_step(averages, point.w);
     point.values = std::move(averages.value);
     point.signs = std::move(averages.signs);
     point.gradient = Geometry<P>::gradient(g);
@@ -110,6 +119,26 @@ struct QuasiNewton {
       point.curvature = Geometry<P>::curvature(std::move(averages.pair_curvature), g);
       point.turned = 0;
     }
+  }
+
+  /// Takes a fixed-point step. The opening ends when these have become short, or go on for so long
+  /// that the units still wandering must be truly Gaussian.
+  template <class P, Real Scalar>
+  static Gain leap(const P& problem, const Limits& limits, State<Scalar>& state) {
+    Point<Scalar>& point = state.point;
+    if (!detail::all_finite(point.leap)) return Gain::none;
+    const Matrix<Scalar> before =
+        std::exchange(point.w, detail::Rotations<Scalar>::frame(point.leap));
+    double turning = 0;  // sin², summed over units
+    for (Index i = 0; i < problem.units(); ++i) {
+      double cosine = 0;
+      for (Index j = 0; j < before.cols(); ++j) cosine += double{before(i, j) * point.w(i, j)};
+      turning += 1 - cosine * cosine;
+    }
+    state.opening = turning > 0.05 * static_cast<double>(problem.units()) &&
+                    state.iterations < std::min<Index>(100, limits.max_iterations / 2);
+    measure(problem, state, point, !state.opening);
+    return Gain::clear;
   }
 
   /// Takes the quasi-Newton step, shortened until it lowers the objective.
@@ -179,20 +208,23 @@ struct QuasiNewton {
 
   /// Moves on from a stage that has no more to give, and decides whether the fit is over.
   template <class P, Real Scalar>
-  static void judge(const P& problem, const Limits& limits, State<Scalar>& state, Gain gain) {
+  static void judge(const P& problem, Limits limits, State<Scalar>& state, Gain gain) {
     Request& stage = state.stage;
     Progress& progress = state.progress;
+    // The gradient among random filters is small too, but that is no convergence.
+    if (state.opening) limits.tolerance = 0;
     for (record<P>(state); !exact(problem, stage); gain = Gain::clear) {
       const bool partial = stage.samples < problem.samples();
-      const double sampling_error = partial ? 0.3 / std::sqrt(stage.samples) : 0;
+      const double sampling_error = partial && !state.opening ? 0.3 / std::sqrt(stage.samples) : 0;
+      const Index allowed = state.stage_began == 0 && !state.opening ? 30 : 18;
       if (gain == Gain::clear && progress.gradient > std::max(sampling_error, limits.tolerance) &&
-          !(partial && state.iterations >= state.stage_ends)) {
+          !(partial && state.iterations >= state.stage_began + allowed)) {
         break;
       }
       if (!partial) stage.precision = Precision::full;
       stage.samples = 3 * stage.samples > problem.samples() ? problem.samples() : 2 * stage.samples;
-      state.stage_ends = state.iterations + 18;
-      measure(problem, state, state.point, partial);
+      state.stage_began = state.iterations;
+      measure(problem, state, state.point, partial && !state.opening);
       record<P>(state);
     }
     progress.stop = limits.verdict(progress, state.iterations);
