@@ -103,8 +103,9 @@ struct Dictionary {
 
 struct OneActive {
   static void infer(Matrix<float>& codes) {
-    for (auto row : codes.rowwise())
+    for (auto row : codes.rowwise()) {
       row = (row.array().abs() < row.cwiseAbs().maxCoeff()).select(0, row);
+    }
   }
 };
 
@@ -142,8 +143,9 @@ TEST_CASE("a pooled objective recovers planted subspaces") {
   auto planted = mixture<float>(std::vector(6, gaussian), 30'000);
   Random random(1);
   for (Index i = 0; i < planted.sources.rows(); ++i) {
-    for (Index j = 0; j < 6; j += 2)
+    for (Index j = 0; j < 6; j += 2) {
       planted.sources.row(i).segment(j, 2) *= static_cast<float>(random.normal());
+    }
   }
   // Wrong pairings are local minima, so this model is fitted from several starts.
   const Matrix<float> x = product(planted.sources, planted.basis.transpose());
@@ -168,8 +170,9 @@ TEST_CASE("a temporal objective separates sources that ICA cannot see") {
   Random random(2);
   for (auto source : planted.sources.colwise()) {
     for (Index t = 1; t < source.size(); ++t) {
-      if (t % run > 0)
+      if (t % run > 0) {
         source(t) = static_cast<float>(random.sign() * (0.9 * source(t - 1) + 0.436 * source(t)));
+      }
     }
   }
   const RowMatrix<float> items = product(planted.sources, planted.basis.transpose());

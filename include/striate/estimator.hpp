@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "striate/data/matrix_source.hpp"
+#include "striate/core/matrix_source.hpp"
 #include "striate/solver/quasi_newton.hpp"
 
 namespace striate {

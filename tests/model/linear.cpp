@@ -115,8 +115,9 @@ TEST_CASE("response maps are the filters applied to the prepared image") {
     patch.resize(1, 12);
     const Exact centred = exact(patch).array() - exact(patch).mean() - exact(model.mean()).array();
     const Exact expected = times(centred, exact(model.filters()).transpose());
-    for (Index unit = 0; unit < 5; ++unit)
+    for (Index unit = 0; unit < 5; ++unit) {
       CHECK(std::abs(maps(unit, y, x) - expected(unit)) < 1e-4);
+    }
   }
   CHECK_REFUSED("no image holds a patch", respond(model, Picture{{1, 2}}));
 }

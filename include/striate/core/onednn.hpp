@@ -18,8 +18,9 @@
 namespace striate::detail::onednn {
 
 inline void check(dnnl_status_t status) {
-  if (status != dnnl_success)
+  if (status != dnnl_success) {
     throw std::runtime_error(text("oneDNN failed with status ", static_cast<int>(status)));
+  }
 }
 
 template <class Handle>

@@ -25,8 +25,9 @@ inline std::uint32_t crc32(std::string_view bytes, std::uint32_t crc) {
     return remainders;
   }();
   crc = ~crc;
-  for (const char byte : bytes)
+  for (const char byte : bytes) {
     crc = table[(crc ^ static_cast<std::uint8_t>(byte)) & 255U] ^ (crc >> 8U);
+  }
   return ~crc;
 }
 
@@ -89,8 +90,9 @@ struct Archive {
 [[gnu::cold]] inline void write_safetensors(const std::filesystem::path& path,
                                             const Archive& archive) {
   std::string header = text(R"({"__metadata__":{"checksum":")", archive.checksum(), "\"");
-  for (const auto& [name, value] : archive.strings)
+  for (const auto& [name, value] : archive.strings) {
     header += text(",\"", name, R"(":")", value, "\"");
+  }
   header += "}";
   std::string values;
   for (const auto& [name, entry] : archive.arrays) {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "striate/data/matrix_source.hpp"
+#include "striate/core/matrix_source.hpp"
 #include "striate/model/domain.hpp"
 #include "striate/model/generalised_gaussian.hpp"
 #include "striate/preprocess/projection.hpp"

@@ -58,11 +58,10 @@ class Unmixing {
     const auto z = whitened_.first(request.samples);
     if (request.samples == samples()) return detail::average(z, objective_, w, units, request);
     // A subsample is whitened again. Its chance correlations would hide a faint non-Gaussianity.
-    auto& [size, rewhitening] = subsample_;
-    if (size != request.samples)
-      subsample_ = {request.samples, whitened_.rewhitening(request.samples)};
-    auto averages = detail::average(z, objective_, product(w, rewhitening), units, request);
-    averages.gradient = product(averages.gradient, rewhitening);
+    if (rewhitened_ != request.samples) rewhitening_ = whitened_.rewhitening(request.samples);
+    rewhitened_ = request.samples;
+    auto averages = detail::average(z, objective_, product(w, rewhitening_), units, request);
+    averages.gradient = product(averages.gradient, rewhitening_);
     return averages;
   }
 
@@ -94,8 +93,9 @@ class Unmixing {
     const Index unused = dimensions() - units();
     Matrix<Scalar> rest = Matrix<Scalar>::Zero(axes_.rank() - units(), axes_.rank());
     const Matrix<Scalar> spare = complement(w);
-    for (Index j = 0; j < dimensions() && unused > 0; ++j)
+    for (Index j = 0; j < dimensions() && unused > 0; ++j) {
       std::copy_n(&spare(0, j), unused, &rest(0, j));
+    }
     for (Index i = unused; i < rest.rows(); ++i) rest(i, units() + i) = 1;
     const Matrix<Scalar> all_filters = axes_.template filters<Scalar>(axes_.rank());
     return Model({domain_, axes_.mean.template cast<Scalar>(),
@@ -204,7 +204,8 @@ class Unmixing {
   detail::Whitened<Scalar> whitened_;
   Matrix<Scalar> start_;
   bool warm_;
-  mutable std::pair<Index, Matrix<Scalar>> subsample_;  // the last one's size and rewhitening
+  mutable Matrix<Scalar> rewhitening_;  // of the last subsample
+  mutable Index rewhitened_ = 0;        // its size
 };
 
 }  // namespace striate

@@ -63,8 +63,9 @@ struct ColumnScales {
 inline double log_volume(Matrix<double> x) {
   double sum = 0;
   for (Index j = 0; j < x.cols(); ++j) {
-    for (Index i = 0; i < 2 * j; ++i)
+    for (Index i = 0; i < 2 * j; ++i) {
       add_scaled(-dot(x.col(i % j), x.col(j)), x.col(i % j), x.col(j));
+    }
     const double length = norm(x.col(j));
     scale(x.col(j), 1 / length);
     sum += std::log(length);
@@ -85,8 +86,9 @@ inline double log_volume(Matrix<double> x) {
     const Matrix<double> before = *side;
     side->setZero();
     for (Index j = 0; j < axes.rank(); ++j) {
-      for (Index i = 0; i < axes.rank(); ++i)
+      for (Index i = 0; i < axes.rank(); ++i) {
         add_scaled(rotation(i, j), before.col(i), side->col(j));
+      }
     }
   }
 }

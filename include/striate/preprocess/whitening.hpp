@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "striate/core/algebra.hpp"
-#include "striate/data/matrix_source.hpp"
+#include "striate/core/matrix_source.hpp"
 #include "striate/preprocess/principal_axes.hpp"
 #include "striate/preprocess/projection.hpp"
 

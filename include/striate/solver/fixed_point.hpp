@@ -15,8 +15,9 @@ template <Real Scalar>
 Matrix<Scalar> fixed_point_step(const Averages<Scalar>& averages, const Matrix<Scalar>& w) {
   Matrix<Scalar> next = averages.gradient;
   for (Index j = 0; j < next.cols(); ++j) {
-    for (Index i = 0; i < next.rows(); ++i)
+    for (Index i = 0; i < next.rows(); ++i) {
       next(i, j) = averages.curvature(i) * w(i, j) - next(i, j);
+    }
   }
   return next;
 }
