@@ -16,6 +16,12 @@ using Ica = Estimator<Linear<float, Image>, NonGaussianity<Tanh>>;
 
 namespace {
 
+/// Results may lie inside the folder of photographs, and are not to be learned from.
+bool is_earlier_result(const std::filesystem::path& file) {
+  return (file.filename() == "basis.png" || file.filename() == "filters.png") &&
+         std::filesystem::exists(file.parent_path() / "model.safetensors");
+}
+
 /// What was read, and the preprocessing that the defaults came to.
 nlohmann::ordered_json describe(const ImageFiles& files, const Patches& samples) {
   const Preprocessing& steps = samples.preprocessing();
@@ -52,7 +58,7 @@ int main(int argc, char** argv) {
 
     // Patches, each without its mean, from all over the images.
     drawing.seed = command.seed;
-    const ImageFiles files({inputs.begin(), inputs.end()});
+    const ImageFiles files({inputs.begin(), inputs.end()}, is_earlier_result);
     const Patches samples = inputs.empty() ? patches(dead_leaves({.seed = command.seed}), drawing)
                                            : patches(files, drawing);
 

@@ -16,9 +16,11 @@ using Ica = Estimator<Linear<Scalar>, NonGaussianity<Tanh>>;
 namespace {
 
 template <class Scalar>
-void separate(const example::Command& command, const auto& recording, example::Results& results) {
+void separate(const example::Command& command, const std::string& name, const auto& recording,
+              example::Results& results) {
   const auto samples = as_source(recording);
-  const auto fit = command.estimator<Ica<Scalar>>().fit(samples);
+  const auto ica = command.estimator<Ica<Scalar>>();
+  const auto fit = detail::with_name(name, [&] { return ica.fit(samples); });
   const Matrix<Scalar> sources = fit.model.encode(samples);
 
   RowMatrix<Scalar> start(std::min<Index>(samples.count(), 2500), volume(samples.shape()));
@@ -55,7 +57,7 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     example::Results results(command.out, "Independent sources");
     if (given->empty()) {
-      separate<float>(command, built_in_recording(command.seed), results);
+      separate<float>(command, "built in", built_in_recording(command.seed), results);
       return results.publish();
     }
     const NpyHeader header = inspect_npy(input);
@@ -64,15 +66,15 @@ int main(int argc, char** argv) {
       throw Error(input + ": a recording has 2 axes, samples × channels, but this has " +
                   std::to_string(shape.size()));
     }
-    if (shape[0] < shape[1] && !command.sizes_given()) {
+    if (shape[0] > 0 && shape[0] < shape[1] && !command.sizes_given()) {
       throw Error(input + ": it has " + std::to_string(shape[0]) + " samples of " +
                   std::to_string(shape[1]) + " channels. Transpose it, or give --components");
     }
     // The narrower precision, where it holds the file's values exactly.
     if (header.bytes <= (header.kind == 'f' ? 4 : 2)) {
-      separate<float>(command, read_npy<float>(input), results);
+      separate<float>(command, input, read_npy<float>(input), results);
     } else {
-      separate<double>(command, read_npy<double>(input), results);
+      separate<double>(command, input, read_npy<double>(input), results);
     }
     results.report["recording"] = input;
     results.publish();

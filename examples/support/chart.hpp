@@ -30,18 +30,23 @@ inline void draw(const std::filesystem::path& file, striate::Index height,
 
 /// The gradient against the work done.
 inline void draw_convergence(const std::filesystem::path& file, const striate::Report& report) {
-  std::ostringstream script;
-  script << "set logscale y\nset format y '%.0e'\nset grid\nset offsets 0, 0.5, 0, 0\n"
-            "set xrange [0:"
-         << report.passes + 1
-         << "]\nset yrange [1e-5<*:*]\n"
-            "set xlabel 'passes over the data'\nset ylabel 'gradient'\n"
-            "plot '-' with linespoints pointtype 7 pointsize 0.4 linecolor '#1f5fa8'\n";
+  std::ostringstream points;
+  double low = 1;
+  double high = 1e-16;
   const auto point = [&](double passes, double gradient) {
-    script << passes << ' ' << std::max(gradient, 1e-16) << '\n';
+    const double shown = gradient < 1e16 ? std::max(gradient, 1e-16) : 1e16;
+    points << passes << ' ' << shown << '\n';
+    low = std::min(low, shown);
+    high = std::max(high, shown);
   };
   for (const striate::Iteration& now : report.history) point(now.passes, now.gradient);
   point(report.passes, report.gradient);
+  std::ostringstream script;
+  script << "set xrange [0:" << report.passes + 1 << "]\nset yrange [" << low / 4 << ':' << high * 4
+         << "]\nset logscale y\nset format y '%.0e'\nset grid\n"
+         << "set xlabel 'passes over the data'\nset ylabel 'gradient'\n"
+         << "plot '-' with linespoints pointtype 7 pointsize 0.4 linecolor '#1f5fa8'\n"
+         << points.str();
   draw(file, 320, script.str() + "e\n");
 }
 

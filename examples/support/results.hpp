@@ -63,8 +63,7 @@ class Results {
   void add(const striate::Fit<Model>& fit) {
     const auto& [model, outcome] = fit;
     striate::save(file("model.safetensors"), model);
-    draw_convergence(figure("convergence.svg", "Convergence. Early steps use a subsample."),
-                     outcome);
+    draw_convergence(figure("convergence.svg", "Convergence."), outcome);
     summary_ = outcome.message();
     const striate::Vector<double> shares = model.variance_shares();
     report.update({{"converged", outcome.converged()},
@@ -81,6 +80,10 @@ class Results {
                    {"gaussian_components", outcome.gaussian_components},
                    {"variance_shares", std::vector<double>(shares.begin(), shares.end())}});
     summary_ += "\nran on: " + outcome.backend;
+    if (const auto width = model.mean().size(); outcome.rank < width) {
+      summary_ += striate::detail::text("\nthe samples vary in ", outcome.rank, " of their ", width,
+                                        " dimensions");
+    }
     if (const std::size_t count = outcome.gaussian_components.size(); count > 0) {
       summary_ += "\ncomponents that look Gaussian, and may be arbitrary: " + std::to_string(count);
     }

@@ -118,12 +118,12 @@ TEST_CASE("patches that cannot be drawn are refused") {
 }
 
 TEST_CASE("dead leaves cover the scene and depend only on the seed") {
-  const auto scenes = dead_leaves({.count = 2, .size = 64});
+  const auto scenes = dead_leaves({.count = 2, .size = 64, .noise = 0});
   CHECK(detail::pixels(scenes[0]).minCoeff() >= 0.099F);
   CHECK(detail::pixels(scenes[0]).maxCoeff() <= 0.901F);
   CHECK(scenes[0] != scenes[1]);
-  CHECK(scenes[0] == dead_leaves({.count = 1, .size = 64})[0]);
-  CHECK(scenes[0] != dead_leaves({.count = 1, .size = 64, .seed = 1})[0]);
+  CHECK(scenes[0] == dead_leaves({.count = 1, .size = 64, .noise = 0})[0]);
+  CHECK(scenes[0] != dead_leaves({.count = 1, .size = 64, .noise = 0, .seed = 1})[0]);
   CHECK_REFUSED("radii", dead_leaves({.smallest_radius = 0}));
 }
 

@@ -96,6 +96,8 @@ TEST_CASE("a folder gives its images in order and passes over strays") {
        {"._a.pgm", ".cache/d.pgm", "Thumbs.db", "empty/notes.txt", "README", "x.p"}) {
     CHECK_REFUSED(name, read_image(scratch.holding(name, "junk")));
   }
+  std::filesystem::create_directory_symlink("..", scratch / "sub/loop");
+  CHECK(load_images(scratch / "sub").size() == 3);
   const ImageFiles files = load_images(scratch.folder);
   REQUIRE(files.size() == 3);
   CHECK(files.name(0).ends_with("a.pgm"));

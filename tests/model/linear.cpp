@@ -119,6 +119,8 @@ TEST_CASE("response maps are the filters applied to the prepared image") {
       CHECK(std::abs(maps(unit, y, x) - expected(unit)) < 1e-4);
     }
   }
+  CHECK_REFUSED("not preprocessed as", model.encode(Patches(scenes, 3, 4, {})));
+  CHECK(model.encode(Patches(scenes, 3, 4, {.count = 9, .preprocessing = steps})).rows() == 9);
   CHECK_REFUSED("no image holds a patch", respond(model, Picture{{1, 2}}));
 }
 

@@ -53,6 +53,13 @@ def test_a_fit_that_stops_early_says_so(example):
         assert not report(example("separate", "--max-iterations", iterations))["converged"]
 
 
+def test_one_channel_is_its_own_source(example, tmp_path):
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).laplace(size=(500, 1)))
+    assert np.load(example("separate", tmp_path / "x.npy") / "sources.npy").std() == pytest.approx(
+        1
+    )
+
+
 def test_file_names_stay_text(example, tmp_path):
     pixels = np.random.default_rng(0).integers(0, 255, (40, 40), np.uint8)
     Image.fromarray(pixels).save(tmp_path / "<b>'$(x)\udcff.png")
@@ -60,6 +67,8 @@ def test_file_names_stay_text(example, tmp_path):
     assert "<b>" not in (out / "index.html").read_text()
     assert "<b>'$(x)" in report(out)["files"][0]["name"]
     assert report(out)["samples"] == 38 * 38
+    # The results now lie among the inputs, and are not taken for more of them.
+    assert len(report(example("ica", tmp_path, "--patch", 3))["files"]) == 1
 
 
 def test_bad_input_names_its_cause_and_leaves_results_alone(example, tmp_path):

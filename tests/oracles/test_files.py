@@ -95,6 +95,22 @@ def test_truncated_images_are_refused(probe, tmp_path, name, options):
             probe("image", file)
 
 
+@pytest.mark.parametrize(
+    ("cause", "mode", "options"),
+    [
+        ("JPEG compression", "RGB", {"compression": "jpeg"}),
+        ("signed or float", "I", {}),
+        ("signed or float", "F", {}),
+        ("signed or float", "RGB", {"tiffinfo": {339: (2, 2, 2)}}),
+        ("BigTIFF", "L", {"big_tiff": True}),
+    ],
+)
+def test_tiffs_that_would_be_misread_are_refused(probe, tmp_path, cause, mode, options):
+    Image.fromarray(scene()).convert(mode).save(tmp_path / "a.tif", **options)
+    with pytest.raises(ValueError, match=cause):
+        probe("image", tmp_path / "a.tif")
+
+
 def test_a_tiff_with_a_damaged_strip_is_refused(probe, tmp_path):
     file = tmp_path / "a.tif"
     Image.fromarray(scene()).save(file, compression="tiff_adobe_deflate")

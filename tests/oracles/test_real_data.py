@@ -57,3 +57,20 @@ def test_the_main_job_does_as_well_as_scikit_learn_on_held_out_patches(example):
     theirs = FastICA(160, whiten_solver="eigh", random_state=0).fit(train).components_
     assert objective(ours) <= objective(theirs) + 1e-3
     np.testing.assert_allclose((held_out @ ours.T).std(axis=0), 1, atol=0.06)
+
+
+def test_a_large_jpeg_gives_no_block_artefacts(example, tmp_path):
+    """The blocks of the compression give corners and horizontal or vertical lines."""
+    raw = np.fromfile(min((DATA / "images/vanhateren").iterdir()), ">u2").reshape(1024, 1536)
+    coded = 255 * np.clip(raw[:, 2:1367] / np.percentile(raw, 99.5), 0, 1) ** (1 / 2.2)
+    Image.fromarray(coded.astype("u1")).resize((4032, 3024)).save(tmp_path / "a.jpg", quality=50)
+
+    def oblique_edges(*options):
+        out = example("ica", tmp_path / "a.jpg", "--patch", 12, "--samples", 40_000, *options)
+        power = np.abs(np.fft.fft2(np.load(out / "filters.npy"), (25, 25))) ** 2
+        angle = np.arctan2(*np.meshgrid(np.fft.fftfreq(25), np.fft.fftfreq(25)))
+        obliqueness = (power * np.sin(2 * angle)).sum(axis=(1, 2)) / power.sum(axis=(1, 2))
+        return np.mean(np.abs(obliqueness) > 0.4)
+
+    assert oblique_edges() > 0.4
+    assert oblique_edges("--downsample", 1) < 0.1

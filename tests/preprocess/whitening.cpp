@@ -43,6 +43,7 @@ TEST_CASE_TEMPLATE("the rank is found whatever the units and the offset", Scalar
     const auto white = whitening<Scalar>(samples);
     CAPTURE(trial);
     CHECK(white.rank == rank);
+    CHECK(whitening<double>(samples).rank == rank);
     CHECK(gap_to_identity(covariance(exact(white.encode(samples)))) < 1e-3);
   }
 }

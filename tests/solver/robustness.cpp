@@ -81,6 +81,34 @@ TEST_CASE_TEMPLATE("the stop reason is the true one", Solver, QuasiNewton, Fixed
   CHECK(overflow.model.filters().allFinite());
 }
 
+TEST_CASE_TEMPLATE("a random start that happens to be stationary is not an answer", Solver,
+                   QuasiNewton, FixedPoint, Deflation) {
+  const auto planted = mixture<float>({uniform, laplace}, 1000, 8);
+  double worst = 0;
+  for (std::uint64_t seed = 0; seed < 3000; ++seed) {
+    const auto fit = IcaBy<Solver>{{.seed = seed}}.fit(planted.samples);
+    worst = std::max(worst, amari_distance(fit.model.filters(), planted.basis));
+  }
+  CHECK(worst < 0.1);
+}
+
+TEST_CASE("a likelihood resumes where it ended") {
+  const Matrix<float> x = mixture<float>(std::vector(5, laplace), 8000).samples;
+  const Report resumed = Infomax{}.fit(x, Infomax{{.tolerance = 2e-5}}.fit(x).model).report;
+  CHECK(resumed.converged());
+  CHECK(resumed.iterations() == 0);
+}
+
+TEST_CASE("a partial set is not cut down to be a start") {
+  const Matrix<float> x = mixture<float>(std::vector(6, laplace), 8000).samples;
+  const SignalIca partial{{.components = 2, .dimensions = 6}};
+  const auto first = partial.fit(x);
+  CHECK_REFUSED("set dimensions", SignalIca{}.fit(x, first.model));
+  CHECK(partial.fit(x, first.model).report.objective == doctest::Approx(first.report.objective));
+  const auto reduced = SignalIca{{.components = 3}}.fit(x.topRows(4000)).model;
+  CHECK(SignalIca{}.fit(x.bottomRows(4000), reduced).report.converged());
+}
+
 TEST_CASE("a wrong derivative stalls and says so") {
   const Matrix<float> x = mixture<float>(std::vector(3, laplace), 2000).samples;
   CHECK_FALSE(Estimator<Linear<float>, Backwards>{}.fit(x).report.converged());

@@ -36,7 +36,7 @@ template <Real Scalar>
   if constexpr (std::same_as<Scalar, float>) {
     products = library + (has_bfloat16() ? " with bfloat16" : "");
   } else if (has_bfloat16()) {
-    products += " with bfloat16 from " + library;
+    products += " (" + library + " for any bfloat16)";
   }
 #endif
 #if defined(EIGEN_VECTORIZE_AVX512)

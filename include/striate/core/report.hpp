@@ -46,6 +46,17 @@ struct Limits {
     if (iterations >= max_iterations) return Stop::iteration_limit;
     return std::nullopt;
   }
+
+  /// For a solver that is not yet closing in on a solution. The gradient among random filters, or
+  /// beside a point that repels, can be small too.
+  [[nodiscard]] Limits unless(bool unsettled) const {
+    return {unsettled ? 0 : tolerance, max_iterations};
+  }
+
+  /// Whether an iteration that took the gradient from `before` to `now` was closing in.
+  [[nodiscard]] bool closing_in(double before, double now) const {
+    return now <= before && before <= 10 * tolerance;
+  }
 };
 
 /// The size of the model that the user asked for, and the seed of its start.

@@ -17,6 +17,8 @@ struct DeadLeavesOptions {
   double smallest_radius = 12;  ///< Half the length of a leaf, in pixels.
   double largest_radius = 200;
   double elongation = 6;  ///< Length over width; 1 gives discs.
+  double noise =
+      0.035;  ///< The deviation of a sensor's noise. Without any, learned edges are short.
   std::uint64_t seed = 0;
 };
 
@@ -61,7 +63,11 @@ inline Picture dead_leaves_scene(const DeadLeavesOptions& options, Random random
       }
     }
   }
-  return block_average(scene, fine);
+  Picture seen = block_average(scene, fine);
+  for (float& grey : seen.storage()) {
+    grey = std::clamp(grey + static_cast<float>(options.noise * random.normal()), 0.0F, 1.0F);
+  }
+  return seen;
 }
 
 }  // namespace detail
@@ -76,6 +82,8 @@ inline std::vector<Picture> dead_leaves(const DeadLeavesOptions& options = {}) {
                   "radii must satisfy 0.25 ≤ smallest_radius ≤ largest_radius ≤ 8192");
   detail::require(options.elongation >= 1 && options.elongation <= 100,
                   "the elongation must be from 1 to 100, but is ", options.elongation);
+  detail::require(options.noise >= 0 && options.noise <= 1,
+                  "the noise must be from 0 to 1, but is ", options.noise);
   std::vector<Picture> scenes(static_cast<std::size_t>(options.count));
   detail::run_jobs(options.count, [&](Index job, int /*thread*/) {
     const auto i = static_cast<std::size_t>(job);

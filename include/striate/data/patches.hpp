@@ -41,6 +41,8 @@ class Patches {
       : height_(height), width_(width), seed_(options.seed), steps_(options.preprocessing) {
     detail::require(height >= 1 && width >= 1, "the patch size must be at least 1, but is ",
                     std::min(height, width));
+    detail::require(height > 1 || width > 1 || !steps_.remove_mean,
+                    "nothing is left of a patch of one pixel once its mean is removed");
     detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
     detail::require(images.size() > 0, "there are no images to draw patches from");
     if constexpr (requires { images.suit(steps_); }) steps_ = images.suit(steps_);

@@ -27,7 +27,7 @@ inline AVCodecID codec_of(std::string_view bytes) {
   const auto begins = [&](std::string_view signature) { return bytes.starts_with(signature); };
   if (begins("\x89PNG")) return AV_CODEC_ID_PNG;
   if (begins("\xff\xd8")) return AV_CODEC_ID_MJPEG;
-  if (begins("II*") || begins({"MM\0*", 4})) return AV_CODEC_ID_TIFF;
+  if (begins("II*") || begins("II+") || begins({"MM\0", 3})) return AV_CODEC_ID_TIFF;
   if (begins("P2") || begins("P5")) return AV_CODEC_ID_PGM;
   fail("it is not a PNG, JPEG, TIFF or PGM image");
 }
@@ -57,7 +57,7 @@ inline Picture read_image(const std::filesystem::path& path) {
     if (codec == AV_CODEC_ID_PGM) return detail::decode_pgm(bytes);
     std::size_t orientation = 1;
     if (codec == AV_CODEC_ID_MJPEG) orientation = detail::inspect_jpeg(bytes);
-    if (codec == AV_CODEC_ID_TIFF) orientation = detail::tiff_orientation(bytes);
+    if (codec == AV_CODEC_ID_TIFF) orientation = detail::inspect_tiff(bytes);
     return detail::upright(detail::luma(*detail::ffmpeg::decode(codec, bytes)), orientation);
   });
 }

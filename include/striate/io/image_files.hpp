@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -14,15 +15,18 @@ namespace striate {
 /// Image files, each decoded when it is asked for, so that a large collection is never held whole.
 class ImageFiles {
  public:
+  using Filter = std::function<bool(const std::filesystem::path&)>;
+
   /// Files are taken as given. A folder gives its images, and those of its subfolders, in order of
-  /// name; hidden files, and files without an image's extension, are passed over.
-  explicit ImageFiles(const std::vector<std::filesystem::path>& inputs) {
+  /// name. It passes over hidden files, those without an image's extension, and any `unwanted`.
+  explicit ImageFiles(const std::vector<std::filesystem::path>& inputs,
+                      const Filter& unwanted = {}) {
     for (const std::filesystem::path& input : inputs) {
       std::error_code error;
       const bool folder = std::filesystem::is_directory(input, error);
       detail::require(!error, input.string(), ": cannot read it: ", error.message());
       if (folder) {
-        add_folder(input);
+        add_folder(input, unwanted);
       } else {
         files_.push_back(input.string());
       }
@@ -43,18 +47,25 @@ class ImageFiles {
   }
 
  private:
-  [[gnu::cold]] void add_folder(const std::filesystem::path& folder) {
+  [[gnu::cold]] void add_folder(const std::filesystem::path& folder, const Filter& unwanted) {
+    namespace fs = std::filesystem;
     constexpr std::string_view extensions = ".png .jpg .jpeg .tif .tiff .pgm .iml .imc ";
     std::set<std::string> found;
     try {
-      for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end;
-           ++entry) {
-        const std::string extension = detail::lower_extension(entry->path());
-        if (entry->path().filename().string().starts_with('.')) {
-          entry.disable_recursion_pending();
-        } else if (!entry->is_directory() && !extension.empty() &&
-                   extensions.find(extension + " ") != std::string::npos) {
-          found.insert(entry->path().string());
+      std::set<std::string> entered{fs::canonical(folder).string()};  // links may lead to one twice
+      fs::recursive_directory_iterator entry(folder,
+                                             fs::directory_options::follow_directory_symlink);
+      for (; entry != fs::end(entry); ++entry) {
+        const fs::path& path = entry->path();
+        const std::string extension = detail::lower_extension(path);
+        const bool hidden = path.filename().string().starts_with('.');
+        if (hidden || entry->is_directory()) {
+          if (hidden || !entered.insert(fs::canonical(path).string()).second) {
+            entry.disable_recursion_pending();
+          }
+        } else if (!extension.empty() && extensions.find(extension + " ") != std::string::npos &&
+                   !(unwanted && unwanted(path))) {
+          found.insert(path.string());
         }
       }
     } catch (const std::filesystem::filesystem_error& error) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -22,17 +23,36 @@ inline std::size_t integer_at(std::string_view bytes, std::size_t at, std::size_
   return value;
 }
 
-/// Which way is up: tag 274 of a TIFF's first directory, or 1 if there is none.
-inline std::size_t tiff_orientation(std::string_view tiff) {
+/// The first value of a 16-bit tag in a TIFF's first directory.
+inline std::optional<std::size_t> tiff_tag(std::string_view tiff, std::size_t tag) {
   const auto read = [&](std::size_t at, std::size_t size) {
     return integer_at(tiff, at, size, tiff.starts_with("MM"));
   };
   const std::size_t directory = read(4, 4);
   for (std::size_t i = 0; i < read(directory, 2); ++i) {
     const std::size_t entry = directory + 2 + 12 * i;
-    if (read(entry, 2) == 274) return read(entry + 8, 2);
+    if (read(entry, 2) != tag) continue;
+    return read(read(entry + 4, 4) > 2 ? read(entry + 8, 4) : entry + 8, 2);  // 2 fit in the entry
   }
-  return 1;
+  return std::nullopt;
+}
+
+/// Which way is up, from 1 to 8.
+inline std::size_t tiff_orientation(std::string_view tiff) {
+  return tiff_tag(tiff, 274).value_or(1);
+}
+
+/// A TIFF's orientation. Refuses the kinds that FFmpeg cannot decode, some of which it would return
+/// as black or as nonsense.
+inline std::size_t inspect_tiff(std::string_view tiff) {
+  const char* advice = ", which cannot be read: save it as PNG or plain TIFF";
+  const std::size_t compression = tiff_tag(tiff, 259).value_or(1);
+  require(integer_at(tiff, 2, 2, tiff.starts_with("MM")) == 42, "it is a BigTIFF", advice);
+  require(compression != 6 && compression != 7, "it is a TIFF with JPEG compression", advice);
+  require(tiff_tag(tiff, 339).value_or(1) == 1, "it is a TIFF of signed or float values", advice);
+  require(tiff_tag(tiff, 258).value_or(1) <= 16, "it is a TIFF of more than 16 bits", advice);
+  require(!tiff_tag(tiff, 322), "it is a tiled TIFF", advice);
+  return tiff_orientation(tiff);
 }
 
 /// The orientation in a JPEG's Exif segment, which is a TIFF without pixels. Refuses a JPEG that

@@ -40,6 +40,20 @@ struct Image {
     }
     return domain;
   }
+
+  /// Refuses patches whose values were made otherwise than the model's. Their scale may differ.
+  template <class Source>
+  const Source& items(const Source& source) const {
+    if constexpr (requires { source.preprocessing(); }) {
+      Preprocessing theirs = source.preprocessing();
+      theirs.border = preprocessing.border;
+      theirs.downsample = preprocessing.downsample;
+      detail::require(theirs == preprocessing || preprocessing == Preprocessing::none(),
+                      "these patches were not preprocessed as the model's were: draw them with "
+                      ".preprocessing = model.domain().preprocessing");
+    }
+    return source;
+  }
 };
 
 namespace detail {

@@ -152,7 +152,7 @@ class Unmixing {
     detail::require_memory(static_cast<double>(count) * static_cast<double>(most) * sizeof(Scalar),
                            detail::text("holding ", count, " samples of ", most, " dimensions"));
 
-    PrincipalAxes axes = principal_axes<Scalar>(moments<Scalar>(items));
+    PrincipalAxes axes = principal_axes<Scalar>(items);
     for (const auto& [name, size] : sizes) axes.require_rank(size, name);
     const Index searched = dimensions(axes.rank());
     detail::require(!Unconstrained<Objective> || setup_.components.value_or(searched) == searched,
@@ -163,12 +163,19 @@ class Unmixing {
 
   /// Filters for whitened samples that respond as these do to the raw ones, scaled to unit length.
   [[nodiscard, gnu::cold]] Matrix<Scalar> whiten(const Matrix<Scalar>& filters) const {
-    Matrix<Scalar> w = product(filters, detail::cast<Scalar>(axes_.basis).leftCols(dimensions()));
+    const Matrix<Scalar> all = product(filters, detail::cast<Scalar>(axes_.basis));
+    Matrix<Scalar> w(all.rows(), dimensions());
+    std::copy_n(all.data(), w.size(), w.data());
+    double kept = 0;  // the mean share of a response's variance
     for (Index i = 0; i < w.rows(); ++i) {
       const double length = detail::row_length(w, i);
       detail::require(length > 0 && std::isfinite(length), "filter ", i,
                       " of the start does not respond to the samples");
+      kept += std::pow(length / detail::row_length(all, i), 2) / static_cast<double>(w.rows());
     }
+    detail::require(setup_.dimensions || kept > 0.9, "only ", 100 * kept,
+                    "% of the start lies in the ", dimensions(),
+                    " principal directions searched by default: set dimensions");
     detail::normalise_rows(w);
     return w;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "striate/core/eigenpairs.hpp"
+#include "striate/core/matrix_source.hpp"
 #include "striate/preprocess/moments.hpp"
 
 namespace striate {
@@ -99,7 +100,7 @@ inline double log_volume(Matrix<double> x) {
 /// absent if its variance is under 1e-9 (float) or 1e-12 (double) of the largest, or is no more
 /// than rounding the values would give it.
 template <Real Scalar>
-[[gnu::cold]] PrincipalAxes principal_axes(Moments moments) {
+[[gnu::cold]] PrincipalAxes axes_of(Moments moments) {
   constexpr double rounding = epsilon<Scalar>;
   constexpr double weakest = std::same_as<Scalar, float> ? 1e-9 : 1e-12;
   const Index width = moments.mean.size();
@@ -137,6 +138,13 @@ template <Real Scalar>
   }
   if (!columns.shared) detail::align(axes);
   return axes;
+}
+
+/// The principal axes of a source. An array of floats has their rounding under any model.
+template <Real Scalar, SampleSource<Scalar> Source>
+PrincipalAxes principal_axes(const Source& source) {
+  using Stored = std::conditional_t<std::same_as<Source, MatrixSource<float>>, float, Scalar>;
+  return axes_of<Stored>(moments<Scalar>(source));
 }
 
 }  // namespace striate

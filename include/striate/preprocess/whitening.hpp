@@ -41,7 +41,7 @@ Whitening<Scalar> whitening(const Samples<Scalar> auto& samples,
                             const WhiteningOptions& options = {}) {
   detail::require(options.dimensions.value_or(1) >= 1, "dimensions must be at least 1, but is ",
                   options.dimensions.value_or(1));
-  const PrincipalAxes axes = principal_axes<Scalar>(moments<Scalar>(as_source(samples)));
+  const PrincipalAxes axes = principal_axes<Scalar>(as_source(samples));
   const Index kept = options.dimensions.value_or(axes.rank());
   axes.require_rank(kept, "dimensions");
   Whitening<Scalar> result{axes.mean.cast<Scalar>(), axes.filters<Scalar>(kept),

@@ -43,6 +43,7 @@ struct Deflation {
 
     // A start may overlap the filters found. It has not converged until a step has removed that.
     Progress& progress = state.progress;
+    const double before = state.iterations >= 2 ? progress.gradient : 0;
     const double overlap = (w - detail::without(w, found)).norm();
     progress.gradient = detail::without(detail::without(averages.gradient, w), found).norm();
     if (state.iterations == 0) progress.gradient += overlap;
@@ -50,7 +51,8 @@ struct Deflation {
     progress.samples = problem.samples();
     ++progress.passes;
 
-    auto verdict = limits.verdict(progress, ++state.iterations);
+    const bool unsettled = !problem.warm() && !limits.closing_in(before, progress.gradient);
+    auto verdict = limits.unless(unsettled).verdict(progress, ++state.iterations);
     if (!detail::all_finite(next)) verdict = Stop::not_finite;
     if (!verdict) return advance(state, unit_beside(next, found), found);
     if (state.iterations == 1) state.w.middleRows(state.unit, 1) = unit_beside(w, found);

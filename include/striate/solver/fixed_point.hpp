@@ -64,12 +64,15 @@ struct FixedPoint {
   template <Real Scalar>
   static void arrive(const auto& problem, const Limits& limits, State<Scalar>& state) {
     Progress& progress = state.progress;
-    const double before = progress.objective;
+    const Progress before = progress;
     state.frame = detail::Rotations<Scalar>::frame(state.next);
     const double noise = measure(problem, state);
-    const bool faint = state.iterations > 0 && std::abs(progress.objective - before) <= noise;
+    const bool faint =
+        state.iterations > 0 && std::abs(progress.objective - before.objective) <= noise;
+    const bool unsettled =
+        !problem.warm() && !limits.closing_in(before.gradient, progress.gradient);
     if (faint || progress.gradient <= limits.tolerance) make_exact(problem, state);
-    progress.stop = limits.verdict(progress, state.iterations);
+    progress.stop = limits.unless(unsettled).verdict(progress, state.iterations);
     if (!detail::all_finite(state.next)) progress.stop = Stop::not_finite;
   }
 

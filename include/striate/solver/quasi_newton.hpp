@@ -56,6 +56,9 @@ struct QuasiNewton {
                                     .opening = ContrastProblem<P> && !problem.warm()};
     state.point.w = Geometry<P>::place(problem.start(), state.point.log_determinant);
     measure(problem, state, state.point, !state.opening);
+    if constexpr (Unconstrained<typename P::Objective>) {
+      if (problem.warm()) rescale(problem, limits, state);
+    }
     judge(problem, limits, state, Gain::clear);
     return state;
   }
@@ -118,6 +121,24 @@ struct QuasiNewton {
     if (curvature) {
       point.curvature = Geometry<P>::curvature(std::move(averages.pair_curvature), g);
       point.turned = 0;
+    }
+  }
+
+  /// A model's filters give unit variance, but free filters have a best length of their own.
+  template <class P, Real Scalar>
+  static void rescale(const P& problem, const Limits& limits, State<Scalar>& state) {
+    Point<Scalar>& point = state.point;
+    for (int round = 0; round < 8 && detail::all_finite(point.gradient); ++round) {
+      double largest = 0;
+      for (Index i = 0; i < point.w.rows(); ++i) {
+        const double change =
+            std::clamp<double>(-point.gradient(i, i) / point.curvature(i, i), -1, 1);
+        detail::scale_row(point.w, i, std::exp(change));
+        point.log_determinant += change;
+        largest = std::max(largest, std::abs(change));
+      }
+      measure(problem, state, point, true);
+      if (largest * largest < limits.tolerance / 100) break;  // Newton's method squares the error
     }
   }
 
@@ -211,8 +232,7 @@ struct QuasiNewton {
   static void judge(const P& problem, Limits limits, State<Scalar>& state, Gain gain) {
     Request& stage = state.stage;
     Progress& progress = state.progress;
-    // The gradient among random filters is small too, but that is no convergence.
-    if (state.opening) limits.tolerance = 0;
+    limits = limits.unless(state.opening);
     for (record<P>(state); !exact(problem, stage); gain = Gain::clear) {
       const bool partial = stage.samples < problem.samples();
       const double sampling_error = partial && !state.opening ? 0.3 / std::sqrt(stage.samples) : 0;
