@@ -1,7 +1,7 @@
 #pragma once
 
-// Functions of small matrices. They are made of products, so that they run at
-// the product's speed and add little to a program's compile time.
+// Functions of small matrices. They are made of products, so that they run at the product's speed
+// and add little to a program's compile time.
 
 #include <cmath>
 

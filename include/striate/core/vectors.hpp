@@ -1,7 +1,7 @@
 #pragma once
 
 // Operations on contiguous values. Eigen compiles a loop of its own for every type of expression,
-// at some 50 ms each, so the library's many rows, columns and matrices share these few.
+// which is slow, so the library's many rows, columns and matrices share these few.
 
 #include <algorithm>
 #include <cmath>

@@ -17,8 +17,8 @@ struct DeadLeavesOptions {
   double smallest_radius = 12;  ///< Half the length of a leaf, in pixels.
   double largest_radius = 200;
   double elongation = 6;  ///< Length over width; 1 gives discs.
-  double noise =
-      0.035;  ///< The deviation of a sensor's noise. Without any, learned edges are short.
+  /// The deviation of a sensor's noise. Without any, learned edges are short.
+  double noise = 0.035;
   std::uint64_t seed = 0;
 };
 

@@ -71,8 +71,7 @@ struct AveragingKernel {
 };
 
 /// Rounding errors in the samples average out, but a pass in bfloat16 really measures the rounded
-/// filters w + δ. Takes the result back to w along the curvature, which leaves a tenth of the
-/// error.
+/// filters w + δ. Takes the result back to w along the mean curvature.
 template <Real Scalar>
 void undo_rounding(Averages<Scalar>& averages, const Matrix<Scalar>& w) {
   for (Index j = 0; j < w.cols(); ++j) {

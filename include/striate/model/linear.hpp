@@ -12,8 +12,8 @@ namespace striate {
 template <class Model, class Objective>
 class Unmixing;
 
-/// x = As + mean, with no more causes s than dimensions, so that filters recover them: s = W(x −
-/// mean).
+/// x = As + mean, with no more causes s than dimensions, so that filters recover them:
+/// s = W(x − mean).
 ///
 /// As a density, each of the k causes is an independent generalised Gaussian. What they leave of
 /// the r directions in which the data varied is Gaussian. So models of the same data share a

@@ -23,7 +23,7 @@ struct Tanh {
   }
 
  private:
-  /// log(1 + x) on [0, 1], to float's rounding: a minimax fit, a third of the cost of `log`.
+  /// log(1 + x) on [0, 1], to float's rounding: a minimax fit, with no range reduction.
   template <class T>
   static T log1p_unit(const T& x) {
     T sum = T::Constant(-0.00645261351F);

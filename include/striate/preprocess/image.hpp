@@ -89,8 +89,8 @@ template <Real Scalar>
 void remove_means(Tile<Scalar> patches) {
   for (Index i = 0; i < patches.rows(); ++i) {
     auto patch = patches.row(i);
-    detail::scale(patch, 1,
-                  -patch(0));  // so that rounding is relative to the contrast, not the luminance
+    // First a pixel, so that rounding is relative to the contrast and not to the luminance.
+    detail::scale(patch, 1, -patch(0));
     detail::scale(patch, 1, -detail::sum(patch) / static_cast<Scalar>(patch.size()));
   }
 }

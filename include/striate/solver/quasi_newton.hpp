@@ -201,8 +201,8 @@ struct QuasiNewton {
         from = std::move(to);
         return faint ? Gain::faint : Gain::clear;
       }
-      const double vertex =
-          slope / (2 * (slope - change));  // of the parabola through what is known
+      // The minimum of the parabola that has this slope and this change.
+      const double vertex = slope / (2 * (slope - change));
       shrink = vertex > 0.1 ? std::min(vertex, 0.5) : 0.1;
     }
     return Gain::none;
