@@ -42,12 +42,13 @@ if(nlohmann_json_FOUND)
   striate_define(io LINK striate::striate nlohmann_json::nlohmann_json)
 endif()
 
-find_path(STRIATE_FFMPEG_INCLUDE libavcodec/avcodec.h PATH_SUFFIXES ffmpeg)
+find_path(STRIATE_FFMPEG_INCLUDE libavformat/avformat.h PATH_SUFFIXES ffmpeg)
+find_library(STRIATE_AVFORMAT avformat)
 find_library(STRIATE_AVCODEC avcodec)
 find_library(STRIATE_AVUTIL avutil)
-if(STRIATE_FFMPEG_INCLUDE AND STRIATE_AVCODEC AND STRIATE_AVUTIL)
+if(STRIATE_FFMPEG_INCLUDE AND STRIATE_AVFORMAT AND STRIATE_AVCODEC AND STRIATE_AVUTIL)
   striate_define(media SYSTEM "${STRIATE_FFMPEG_INCLUDE}"
-                 LINK striate::striate "${STRIATE_AVCODEC}" "${STRIATE_AVUTIL}")
+                 LINK striate::striate "${STRIATE_AVFORMAT}" "${STRIATE_AVCODEC}" "${STRIATE_AVUTIL}")
 endif()
 
 # oneDNN's own package file asks for OpenCL, which its processor kernels do not need. OpenMP is

@@ -1,6 +1,8 @@
 // Independent components of photographs are localised, oriented and bandpass, like the simple cells
 // of striate cortex (Bell & Sejnowski 1997; van Hateren & van der Schaaf 1998).
 
+#include <optional>
+#include <striate/analysis.hpp>
 #include <striate/io.hpp>
 #include <striate/media.hpp>
 #include <striate/striate.hpp>
@@ -9,6 +11,7 @@
 
 #include "support/command.hpp"
 #include "support/results.hpp"
+#include "support/tuning_figures.hpp"
 
 using namespace striate;
 
@@ -16,28 +19,17 @@ using Ica = Estimator<Linear<float, Image>, NonGaussianity<Tanh>>;
 
 namespace {
 
-/// Results may lie inside the folder of photographs, and are not to be learned from.
-bool is_earlier_result(const std::filesystem::path& file) {
-  return (file.filename() == "basis.png" || file.filename() == "filters.png") &&
-         std::filesystem::exists(file.parent_path() / "model.safetensors");
-}
-
 /// What was read, and the preprocessing that the defaults came to.
-nlohmann::ordered_json describe(const ImageFiles& files, const Patches& samples) {
-  const Preprocessing& steps = samples.preprocessing();
-  nlohmann::ordered_json report{{"images", files.size() > 0 ? "files" : "built-in dead leaves"},
-                                {"patch", samples.shape()[0]},
-                                {"samples", samples.count()},
-                                {"intensity", name(steps.intensity.value_or(Intensity::linear))},
-                                {"border", steps.border.value_or(0)},
-                                {"downsample", "differs between files"}};
-  if (steps.downsample) report["downsample"] = *steps.downsample;
+void describe(const ImageFiles& files, const Patches& samples, example::Results& results) {
+  results.report.update({{"images", files.size() > 0 ? "files" : "built-in dead leaves"},
+                         {"patch", samples.shape()[0]},
+                         {"samples", samples.count()}});
+  results.add(samples.preprocessing());
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto [height, width, downsample] = samples.prepared(i);
-    report["files"].push_back(
+    results.report["files"].push_back(
         {{"name", files.name(i)}, {"downsample", downsample}, {"reduced_to", {height, width}}});
   }
-  return report;
 }
 
 }  // namespace
@@ -45,11 +37,17 @@ nlohmann::ordered_json describe(const ImageFiles& files, const Patches& samples)
 int main(int argc, char** argv) {
   example::Command command("ica", "Learns the independent components of image patches.");
   std::vector<std::string> inputs;
+  std::optional<example::SimpleCells> cells;
   PatchOptions drawing;
   command.add_option("images", inputs, "Image files or folders [built-in dead-leaves scenes]");
   command.add_option("--patch", drawing.size, "Side of a patch, in pixels")->capture_default_str();
   command.add_option("--samples", drawing.count, "Patches to draw")->capture_default_str();
-  command.reads_pictures(drawing.preprocessing);
+  command.add_option_function<std::string>(
+      "--macaque", [&](const std::string& file) { cells.emplace(file); },
+      "The table of Ringach, Shapley & Hawken (2002), to compare with");
+  command.reads_pictures(drawing.preprocessing, "log for .iml and .imc, else linear",
+                         "a power of 2 that leaves about a megapixel at most",
+                         "2 for .iml and .imc, else 0");
   command.learns();
 
   return command.run(argc, argv, [&] {
@@ -58,7 +56,7 @@ int main(int argc, char** argv) {
 
     // Patches, each without its mean, from all over the images.
     drawing.seed = command.seed;
-    const ImageFiles files({inputs.begin(), inputs.end()}, is_earlier_result);
+    const ImageFiles files({inputs.begin(), inputs.end()}, example::is_earlier_result);
     const Patches samples = inputs.empty() ? patches(dead_leaves({.seed = command.seed}), drawing)
                                            : patches(files, drawing);
 
@@ -73,9 +71,20 @@ int main(int argc, char** argv) {
                 mosaic(filters));
     write_npy(results.file("basis.npy"), basis);
     write_npy(results.file("filters.npy"), filters);
+
+    // Measure them as a physiologist would.
+    const example::Bank of_filters{"filters", measure_bank(filters)};
+    const example::Bank of_basis{"basis functions", measure_bank(basis)};
+    write_csv(results.file("filters.csv"), of_filters.units);
+    write_csv(results.file("basis.csv"), of_basis.units);
+    add_tiling(results, of_filters, drawing.size, drawing.size);
+    add_bandwidths(results, {of_filters, of_basis});
+    add_medians(results, {of_filters, of_basis});
+    if (cells) add_cells(results, filters, *cells);
+
     results.add(fit);
     results.report["seed"] = command.seed;
-    results.report.update(describe(files, samples));
+    describe(files, samples, results);
     results.publish();
   });
 }

@@ -11,8 +11,9 @@ function(striate_tests target)
 endfunction()
 
 # The files are compiled in two groups, since most of the time goes to templates that they share.
-set(fitting estimator.cpp extension.cpp solver/recovery.cpp solver/robustness.cpp)
-set(parts core/algebra.cpp core/pass.cpp data/sources.cpp io/images.cpp io/models.cpp io/npy.cpp
+set(fitting estimator.cpp extension.cpp solver/recovery.cpp solver/robustness.cpp
+            analysis/banks.cpp analysis/gabors.cpp video_ica.cpp)
+set(parts core/algebra.cpp core/pass.cpp data/sources.cpp data/video.cpp io/images.cpp io/models.cpp io/npy.cpp
           model/linear.cpp objective/derivatives.cpp picture/mosaic.cpp preprocess/image.cpp
           preprocess/whitening.cpp real_data.cpp)
 striate_program(unit ${fitting} ${parts})
@@ -48,7 +49,7 @@ function(oracle_test name skip_if)
   set_tests_properties("oracles: ${name}" PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT "STRIATE_BUILD=${PROJECT_BINARY_DIR}")
 endfunction()
-foreach(name IN ITEMS files solvers examples)
+foreach(name IN ITEMS files video solvers examples video_examples)
   oracle_test(${name} "-z \"$STRIATE_PYTHON\"")
 endforeach()
 oracle_test(real_data "-z \"$STRIATE_PYTHON\" -o -z \"$STRIATE_DATA\"")

@@ -27,32 +27,46 @@ class Command : public CLI::App {
   }
 
   /// Adds the options of a learner.
-  void learns() {
+  void learns(double tolerance = striate::SignalIca::Options{}.tolerance) {
     add_option("--components", components_, "Units to learn [the rank of the data]");
     add_option("--dimensions", dimensions_, "Principal directions to keep [as many as units]");
+    stops(tolerance);
+  }
+
+  /// Adds the options that say when a fit ends.
+  void stops(double tolerance) {
+    tolerance_ = tolerance;
     add_option("--tolerance", tolerance_, "Gradient at which to stop")->capture_default_str();
     add_option("--max-iterations", max_iterations_, "Iterations at most")->capture_default_str();
   }
 
-  /// Adds the options of an example that reads pictures.
-  void reads_pictures(striate::Preprocessing& steps) {
+  /// Adds the options of an example that reads pictures, with their defaults in words.
+  void reads_pictures(striate::Preprocessing& steps, const std::string& intensity,
+                      const std::string& downsample, const std::string& border) {
     add_option_function<std::string>(
         "--intensity",
         [&steps](const std::string& name) { steps.intensity = striate::intensity_named(name); },
-        "log, linear or naka-rushton [log for .iml and .imc, else linear]");
+        "log, linear or naka-rushton [" + intensity + "]");
     add_option("--downsample", steps.downsample,
-               "Side of the blocks averaged [a power of 2 that leaves about a megapixel at most]");
-    add_option("--border", steps.border, "Pixels cut from each side [2 for .iml and .imc, else 0]");
+               "Side of the blocks averaged [" + downsample + "]");
+    add_option("--border", steps.border, "Pixels cut from each side [" + border + "]");
   }
 
   [[nodiscard]] bool sizes_given() const { return components_ || dimensions_; }
 
-  /// The estimator that the command line asks for. It shows its progress on a terminal.
+  /// The estimator that the command line asks for, with `usual` components if it gives no size.
   template <class Estimator>
-  [[nodiscard]] Estimator estimator() const {
-    return Estimator{{.components = components_,
-                      .dimensions = dimensions_,
-                      .seed = seed,
+  [[nodiscard]] Estimator estimator(std::optional<Index> usual = {}) const {
+    auto options = complete<Estimator>().options();
+    options.components = sizes_given() ? components_ : usual;
+    options.dimensions = dimensions_;
+    return Estimator{options};
+  }
+
+  /// The same for a complete set. Both show their progress on a terminal.
+  template <class Estimator>
+  [[nodiscard]] Estimator complete() const {
+    return Estimator{{.seed = seed,
                       .tolerance = tolerance_,
                       .max_iterations = max_iterations_,
                       .callback = show_progress}};
@@ -86,7 +100,7 @@ class Command : public CLI::App {
 
   std::optional<Index> components_;
   std::optional<Index> dimensions_;
-  double tolerance_ = striate::SignalIca::Options{}.tolerance;
+  double tolerance_ = 0;
   Index max_iterations_ = striate::SignalIca::Options{}.max_iterations;
 };
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <striate/io.hpp>
 #include <striate/striate.hpp>
 #include <string>
@@ -13,8 +13,19 @@
 #include <vector>
 
 #include "chart.hpp"
+#include "page.hpp"
 
 namespace example {
+
+/// Results may lie inside a folder of inputs, and are not to be learned from. They are the files
+/// that a page of ours beside them links to.
+inline bool is_earlier_result(const std::filesystem::path& file) {
+  if (!std::filesystem::exists(file.parent_path() / "report.json")) return false;
+  std::ostringstream page;
+  page << std::ifstream(file.parent_path() / "index.html").rdbuf();
+  return page.str().find("<a href=\"" + file.filename().string() + "\">") != std::string::npos &&
+         page.str().find("<a href=\"report.json\">") != std::string::npos;
+}
 
 /// Results are written to a hidden folder, and moved into place only when all of them exist. So a
 /// run that fails leaves an earlier one's results as they were.
@@ -64,7 +75,6 @@ class Results {
     const auto& [model, outcome] = fit;
     striate::save(file("model.safetensors"), model);
     draw_convergence(figure("convergence.svg", "Convergence."), outcome);
-    summary_ = outcome.message();
     const striate::Vector<double> shares = model.variance_shares();
     report.update({{"converged", outcome.converged()},
                    {"message", outcome.message()},
@@ -79,78 +89,61 @@ class Results {
                    {"backend", outcome.backend},
                    {"gaussian_components", outcome.gaussian_components},
                    {"variance_shares", std::vector<double>(shares.begin(), shares.end())}});
-    summary_ += "\nran on: " + outcome.backend;
+    summary_ += outcome.message() + "\nran on: " + outcome.backend + "\n";
+    using striate::detail::text;
     if (const auto width = model.mean().size(); outcome.rank < width) {
-      summary_ += striate::detail::text("\nthe samples vary in ", outcome.rank, " of their ", width,
-                                        " dimensions");
+      note(text("the samples vary in ", outcome.rank, " of their ", width, " dimensions"));
     }
     if (const std::size_t count = outcome.gaussian_components.size(); count > 0) {
-      summary_ += "\ncomponents that look Gaussian, and may be arbitrary: " + std::to_string(count);
+      note(text("components that look Gaussian, and may be arbitrary: ", count));
     }
+  }
+
+  /// Reports what the defaults of the preprocessing came to.
+  void add(const striate::Preprocessing& steps) {
+    report["intensity"] = name(steps.intensity.value_or(striate::Intensity::linear));
+    report["border"] = steps.border.value_or(0);
+    report["downsample"] =
+        steps.downsample ? Json(*steps.downsample) : Json("differs between files");
+  }
+
+  void add(const Table& table) {
+    tables_[table.key] = table.json();
+    figures_ += table.html();
+  }
+
+  /// Something that the user should know. It is printed too.
+  void note(const std::string& words) {
+    report["notes"].push_back(words);
+    summary_ += words + "\n";
   }
 
   /// Writes the report and the page, and moves everything into place.
   void publish() {
+    std::string body = figures_ + entries_html(report) + "<p>";
+    report.update(tables_);
     striate::detail::write_atomically(file("report.json"), {json_text(report, 2), "\n"});
-    const std::filesystem::path index = file("index.html");
-    striate::detail::write_atomically(index, {page()});
+    for (const std::string& name : names_) {
+      body += striate::detail::text("<a href=\"", name, "\">", name, "</a>\n");
+    }
+    striate::detail::write_atomically(file("index.html"), {page(title_, body)});
     for (const std::string& name : names_) {
       if (std::filesystem::is_directory(folder_ / name)) {
         throw std::runtime_error("cannot write " + (folder_ / name).string() + ": it is a folder");
       }
     }
     for (const std::string& name : names_) std::filesystem::rename(draft_ / name, folder_ / name);
-    std::cout << summary_ << "\nsee " << (folder_ / "index.html").string() << '\n';
+    std::cout << summary_ << "see " << (folder_ / "index.html").string() << '\n';
   }
 
-  nlohmann::ordered_json report = nlohmann::ordered_json::object();
+  Json report = Json::object();
 
  private:
-  /// A file's name need not be UTF-8, but JSON must.
-  static std::string json_text(const nlohmann::ordered_json& value, int indent = -1) {
-    return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
-  }
-
-  static std::string escaped(const std::string& text) {
-    std::string html;
-    for (const char c : text) {
-      const bool markup = c == '<' || c == '>' || c == '&' || c == '"';
-      html += markup ? "&#" + std::to_string(c) + ";" : std::string(1, c);
-    }
-    return html;
-  }
-
-  [[nodiscard]] std::string page() const {
-    std::string rows;
-    for (const auto& item : report.items()) {
-      const auto& value = item.value();
-      if (value.is_array() && value.size() > 16) continue;
-      std::ostringstream cell;
-      if (value.is_number_float()) {
-        cell << value.get<double>();
-      } else {
-        cell << (value.is_string() ? value.get<std::string>() : json_text(value));
-      }
-      rows += "<tr><th>" + escaped(item.key()) + "<td>" + escaped(cell.str()) + "\n";
-    }
-    std::string links;
-    for (const std::string& name : names_) {
-      links += striate::detail::text("<a href=\"", name, "\">", name, "</a>\n");
-    }
-    return "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>" +
-           escaped(title_) +
-           "</title>\n<style>body{font:16px/1.4 sans-serif;max-width:900px;margin:2em auto}"
-           "figure{margin:2em 0}img{max-width:100%}img[src$=png]{image-rendering:pixelated}"
-           "th{text-align:left;vertical-align:top;padding-right:1em}td{overflow-wrap:anywhere}"
-           "</style>\n<h1>" +
-           escaped(title_) + "</h1>\n" + figures_ + "<table>\n" + rows + "</table>\n<p>" + links +
-           "</html>\n";
-  }
-
   std::filesystem::path folder_;
   std::filesystem::path draft_;
   std::string title_;
   std::string figures_;
+  Json tables_ = Json::object();
   std::string summary_;
   std::vector<std::string> names_;
 };

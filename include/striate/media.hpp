@@ -1,5 +1,5 @@
 #pragma once
 
-// Images in files. Link `striate::media`.
+// Images in files; video is in video.hpp. Link `striate::media`.
 
 #include "striate/io/image_files.hpp"

@@ -17,6 +17,13 @@ using SignalIca = Estimator<Linear<float>, NonGaussianity<Tanh>>;
 /// Independent component analysis of image patches (van Hateren & van der Schaaf 1998).
 using ImageIca = Estimator<Linear<float, Image>, NonGaussianity<Tanh>>;
 
+/// Independent component analysis of blocks of video: by default the complete set.
+using VideoIca = Estimator<Linear<float, Video>, NonGaussianity<Tanh>>;
+
+/// The recipe of van Hateren & Ruderman (1998): the first `components` that deflation recovers from
+/// the whole space. `blocks` takes their logarithm by default.
+using VanHaterenRuderman = Estimator<Linear<float, Video>, NonGaussianity<Gauss>, Deflation>;
+
 /// Symmetric FastICA (Hyvärinen 1999).
 using FastIca = Estimator<Linear<float>, NonGaussianity<Tanh>, FixedPoint>;
 

@@ -1,10 +1,13 @@
 #pragma once
 
-// Everything for fitting, using and saving a model. Reading files is in io.hpp and media.hpp.
+// Everything for fitting, using and saving a model. Reading files is in io.hpp, media.hpp
+// and video.hpp, and measuring filters in analysis.hpp.
 
+#include "striate/data/blocks.hpp"
 #include "striate/data/dead_leaves.hpp"
 #include "striate/data/mixture.hpp"
 #include "striate/data/patches.hpp"
+#include "striate/data/sliding_window.hpp"
 #include "striate/io/save.hpp"
 #include "striate/methods.hpp"
 #include "striate/model/respond.hpp"

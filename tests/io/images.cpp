@@ -103,6 +103,6 @@ TEST_CASE("a folder gives its images in order and passes over strays") {
   CHECK(files.name(0).ends_with("a.pgm"));
   CHECK(files.name(2).ends_with("c.pgm"));
   CHECK_REFUSED("no image 3", files[3]);
-  CHECK_REFUSED("has no images", load_images(scratch / "empty"));
+  CHECK_REFUSED("has no files named .png", load_images(scratch / "empty"));
   CHECK_REFUSED("missing: cannot read it", load_images(scratch / "missing"));
 }

@@ -13,8 +13,10 @@ namespace striate {
 namespace detail {
 
 /// Samples in a tile: enough for an efficient product, few enough that the tile, its responses and
-/// their slopes stay in a core's second-level cache together.
+/// their slopes stay in a core's second-level cache together. Very wide samples have filters
+/// that no cache holds, and then a long tile pays for reading those.
 inline Index tile_rows(Index width) {
+  if (width >= 1024) return 1024;
   return 64 * std::clamp<Index>(1024 / std::max<Index>(width, 1), 4, 32);
 }
 

@@ -111,6 +111,21 @@ template <Real Scalar>
   }
 }
 
+/// C = AB, as jobs that each make a band of C's columns. The bands depend on the sizes alone.
+template <Real Scalar>
+[[gnu::noinline]] void gemm_in_bands(Strided<const Scalar> a, Strided<const Scalar> b,
+                                     Strided<Scalar> c) {
+  const Index most = std::min(c.cols() / 128, a.rows() * a.cols() * b.cols() >> 23U);
+  const auto bands =
+      static_cast<Index>(std::bit_floor(std::size_t(std::clamp<Index>(most, 1, 16))));
+  if (bands == 1) return gemm(a, b, c, false, Precision::full);
+  run_jobs(bands, [&](Index band, int /*thread*/) {
+    const Index first = band * c.cols() / bands;
+    const Index count = (band + 1) * c.cols() / bands - first;
+    gemm(a, b.columns(first, count), c.columns(first, count), false, Precision::full);
+  });
+}
+
 template <class A, class B, class C>
 void multiply_into(const A& a, const B& b, C& c, bool add, Precision precision) {
   using Scalar = typename C::Scalar;
@@ -131,11 +146,13 @@ void multiply_add(const A& a, const B& b, C&& c, Precision precision = Precision
   detail::multiply_into(a, b, c, true, precision);
 }
 
-/// AB as a new matrix.
+/// AB as a new matrix. A large one is made on all threads.
 template <class A, class B>
 Matrix<typename A::Scalar> product(const A& a, const B& b) {
-  Matrix<typename A::Scalar> c(a.rows(), b.cols());
-  multiply(a, b, c);
+  using Scalar = typename A::Scalar;
+  Matrix<Scalar> c(a.rows(), b.cols());
+  detail::gemm_in_bands(detail::strided<const Scalar>(a), detail::strided<const Scalar>(b),
+                        detail::strided<Scalar>(c));
   return c;
 }
 

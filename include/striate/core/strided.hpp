@@ -27,6 +27,10 @@ struct Strided {
   [[nodiscard]] Index rows() const { return by_rows ? lines : length; }
   [[nodiscard]] Index cols() const { return by_rows ? length : lines; }
   [[nodiscard]] Strided transposed() const { return {data, lines, length, stride, !by_rows}; }
+  [[nodiscard]] Strided columns(Index first, Index count) const {
+    if (by_rows) return {data + first, lines, count, stride, true};
+    return {data + first * stride, count, length, stride, false};
+  }
 };
 
 template <class Element, class Expression>

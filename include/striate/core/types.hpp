@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <concepts>
 #include <limits>
 #include <vector>
@@ -27,8 +28,17 @@ using RowVector = Eigen::Matrix<Scalar, 1, Eigen::Dynamic>;
 template <class Scalar>
 using Array = Eigen::Array<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 
-/// The extents of one sample, slowest first: {channels} or {height, width}.
+/// The extents of one sample, slowest first: {channels}, {height, width} or {frames, height,
+/// width}.
 using Shape = std::vector<Index>;
+
+/// Frames, height and width.
+using Extents = std::array<Index, 3>;
+
+/// In pixels per frame, as it is seen: rows are numbered downwards.
+struct Velocity {
+  double right = 0, up = 0;
+};
 
 /// The number of values in a sample of this shape.
 inline Index volume(const Shape& shape) {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "striate/core/memory.hpp"
-#include "striate/core/random.hpp"
 #include "striate/core/threads.hpp"
+#include "striate/data/places.hpp"
 #include "striate/preprocess/image.hpp"
 
 namespace striate {
@@ -28,11 +28,7 @@ struct PatchOptions {
   Preprocessing preprocessing{};
 };
 
-/// A source of patches, each cut when it is asked for.
-///
-/// All positions in all images are numbered in reading order and divided into `count` equal
-/// stretches, and patch i lies at a random place in stretch i. So the patches cover the images
-/// evenly, none occurs twice, and each depends only on the seed and its number.
+/// A source of patches, spread evenly over some images. Each is cut when it is asked for.
 class Patches {
  public:
   /// Patches of `height` × `width`; the size in `options` is not read.
@@ -41,17 +37,18 @@ class Patches {
       : height_(height), width_(width), seed_(options.seed), steps_(options.preprocessing) {
     detail::require(height >= 1 && width >= 1, "the patch size must be at least 1, but is ",
                     std::min(height, width));
-    detail::require(height > 1 || width > 1 || !steps_.remove_mean,
+    detail::require(height > 1 || width > 1 || steps_.remove_mean == false,
                     "nothing is left of a patch of one pixel once its mean is removed");
     detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
     detail::require(images.size() > 0, "there are no images to draw patches from");
     if constexpr (requires { images.suit(steps_); }) steps_ = images.suit(steps_);
     steps_ = steps_.or_else(0, Intensity::linear);
+    steps_.remove_mean = steps_.remove_mean.value_or(true);
     scenes_.resize(images.size());
     gather(options.count, [&](std::size_t i) { return prepare(images, i); });
   }
 
-  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index count() const { return places_.count(); }
   [[nodiscard]] Shape shape() const { return {height_, width_}; }
 
   /// The steps that were taken. `downsample` is set if it came out the same for all images.
@@ -103,13 +100,12 @@ class Patches {
       scenes_[i] = prepare(i);
       if (static_cast<double>(scenes_[i].pixels.size()) > share) scenes_[i].pixels = Picture();
     });
-    number_places();
-    count_ = std::min(wanted, places_);
+    places_ = {number_positions(), wanted, seed_};
     detail::run_jobs(std::ssize(scenes_), [&](Index job, int /*thread*/) {
       Scene& scene = scenes_[static_cast<std::size_t>(job)];
       if (scene.pixels.size() > 0) return;
-      const Index first = patches_before(scene.first_place);
-      const Index count = patches_before(scene.first_place + places_in(scene)) - first;
+      const Index first = places_.before(scene.first_place);
+      const Index count = places_.before(scene.first_place + places_in(scene)) - first;
       if (count == 0) return;
       scene.pixels = prepare(static_cast<std::size_t>(job)).pixels;
       detail::require(std::ssize(scene.pixels) == scene.size.height * scene.size.width, "image ",
@@ -122,52 +118,31 @@ class Patches {
     });
   }
 
-  void number_places() {
+  Index number_positions() {
+    Index positions = 0;
     bool one_factor = true;
     Prepared largest;
     for (Scene& scene : scenes_) {
-      scene.first_place = places_;
-      places_ += places_in(scene);
+      scene.first_place = positions;
+      positions += places_in(scene);
       one_factor = one_factor && scene.size.downsample == scenes_[0].size.downsample;
       if (scene.size.height >= largest.height) largest = scene.size;
     }
-    detail::require(places_ > 0, "no image holds a patch of ", height_, " × ", width_,
+    detail::require(positions > 0, "no image holds a patch of ", height_, " × ", width_,
                     ": after cropping and reducing, the tallest is ", largest.height, " × ",
                     largest.width);
     if (one_factor) steps_.downsample = scenes_[0].size.downsample;
+    return positions;
   }
 
   [[nodiscard]] Index places_in(const Scene& scene) const {
-    return std::max<Index>(scene.size.height - height_ + 1, 0) *
-           std::max<Index>(scene.size.width - width_ + 1, 0);
-  }
-
-  /// The position of a patch. It rises with the patch's number.
-  [[nodiscard]] Index place(Index patch) const {
-    const auto stretch = [&](Index i) {  // ⌊i · places / count⌋, whose product needs 128 bits
-      return static_cast<Index>(static_cast<__int128_t>(i) * places_ / count_);
-    };
-    const Index begin = stretch(patch);
-    return begin +
-           Random(seed_, static_cast<std::uint64_t>(patch)).below(stretch(patch + 1) - begin);
-  }
-
-  [[nodiscard]] Index patches_before(Index position) const {
-    Index low = 0;
-    for (Index high = count_; low < high;) {
-      const Index middle = low + (high - low) / 2;
-      if (place(middle) < position) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return detail::positions(scene.size.height, height_) *
+           detail::positions(scene.size.width, width_);
   }
 
   template <Real Scalar>
   void cut(Index patch, Scalar* out) const {
-    const Index position = place(patch);
+    const Index position = places_[patch];
     const Scene& scene = *std::prev(std::partition_point(
         scenes_.begin(), scenes_.end(), [&](const Scene& s) { return s.first_place <= position; }));
     const Index across = scene.size.width - width_ + 1;
@@ -183,8 +158,7 @@ class Patches {
   }
 
   Index height_, width_;
-  Index count_ = 0;
-  Index places_ = 0;
+  detail::Places places_;
   std::uint64_t seed_;
   Preprocessing steps_;
   std::vector<Scene> scenes_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// FFmpeg's codecs, used on bytes in memory. FFmpeg is never given a name to open.
+// FFmpeg's codecs, used on bytes in memory.
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -75,19 +75,23 @@ inline Owned<AVFrame> decode(AVCodecID id, std::string_view bytes) {
   return frame;
 }
 
-/// A whole file's bytes for a picture.
-inline std::string encode(AVCodecID id, const AVFrame& frame) {
-  const auto context = context_for(avcodec_find_encoder(id));
-  context->width = frame.width;
-  context->height = frame.height;
-  context->pix_fmt = static_cast<AVPixelFormat>(frame.format);
-  context->time_base = {1, 1};
-  const auto packet = own(av_packet_alloc());
-  const char* problem = "cannot encode the image";
-  check(avcodec_open2(context.get(), nullptr, nullptr), problem);
-  check(avcodec_send_frame(context.get(), &frame), problem);
-  check(avcodec_receive_packet(context.get(), packet.get()), problem);
-  return {packet->data, packet->data + packet->size};
+/// An encoder for frames like this one.
+inline Owned<AVCodecContext> open_encoder(AVCodecID id, const AVFrame& like, int frame_rate = 1) {
+  auto encoder = context_for(avcodec_find_encoder(id));
+  encoder->width = like.width;
+  encoder->height = like.height;
+  encoder->pix_fmt = static_cast<AVPixelFormat>(like.format);
+  encoder->time_base = {1, frame_rate};
+  check(avcodec_open2(encoder.get(), nullptr, nullptr), "cannot start the encoder");
+  return encoder;
+}
+
+/// For encoders that hold no frame back.
+inline Owned<AVPacket> encode(AVCodecContext& encoder, const AVFrame& frame) {
+  auto packet = own(av_packet_alloc());
+  check(avcodec_send_frame(&encoder, &frame), "cannot encode the picture");
+  check(avcodec_receive_packet(&encoder, packet.get()), "cannot encode the picture");
+  return packet;
 }
 
 }  // namespace striate::detail::ffmpeg

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <string>
 
 #include "striate/core/source.hpp"
+#include "striate/io/folder.hpp"
 #include "striate/io/image_headers.hpp"
 #include "striate/io/luma.hpp"
 #include "striate/io/van_hateren.hpp"
@@ -13,14 +13,10 @@
 namespace striate {
 namespace detail {
 
-inline std::string lower_extension(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
-}
+inline constexpr const char* image_extensions = ".png .jpg .jpeg .tif .tiff .pgm .iml .imc ";
 
 inline bool is_van_hateren(const std::filesystem::path& path) {
-  return lower_extension(path) == ".iml" || lower_extension(path) == ".imc";
+  return has_extension(path, ".iml .imc ");
 }
 
 inline AVCodecID codec_of(std::string_view bytes) {
@@ -43,6 +39,25 @@ inline Picture decode_pgm(std::string bytes) {
   return image;
 }
 
+/// Values from 0 to 1 in 8 bits.
+inline ffmpeg::Owned<AVFrame> grey_frame(ConstTile<float> values) {
+  require(values.size() >= 1 && values.size() <= ffmpeg::most_pixels, "cannot write an image of ",
+          values.rows(), " × ", values.cols());
+  require_finite(values, 0, "pixels");
+  auto frame = ffmpeg::own(av_frame_alloc());
+  frame->format = AV_PIX_FMT_GRAY8;
+  frame->height = static_cast<int>(values.rows());
+  frame->width = static_cast<int>(values.cols());
+  ffmpeg::check(av_frame_get_buffer(frame.get(), 0), "cannot hold the image");
+  for (Index y = 0; y < values.rows(); ++y) {
+    for (Index x = 0; x < values.cols(); ++x) {
+      frame->data[0][y * frame->linesize[0] + x] =
+          static_cast<std::uint8_t>(std::lround(255 * std::clamp(values(y, x), 0.0F, 1.0F)));
+    }
+  }
+  return frame;
+}
+
 }  // namespace detail
 
 /// Reads a PNG, JPEG, TIFF, PGM, .iml or .imc file as an upright grey picture. Each pixel is its
@@ -58,7 +73,7 @@ inline Picture read_image(const std::filesystem::path& path) {
     std::size_t orientation = 1;
     if (codec == AV_CODEC_ID_MJPEG) orientation = detail::inspect_jpeg(bytes);
     if (codec == AV_CODEC_ID_TIFF) orientation = detail::inspect_tiff(bytes);
-    return detail::upright(detail::luma(*detail::ffmpeg::decode(codec, bytes)), orientation);
+    return detail::luma(*detail::ffmpeg::decode(codec, bytes), detail::Turn::exif(orientation));
   });
 }
 
@@ -68,22 +83,10 @@ void write_image(const std::filesystem::path& path, const T& picture) {
   const std::string png = detail::with_name(path, [&] {
     detail::require(detail::lower_extension(path) == ".png", "images are written as .png only");
     const Picture& image = detail::as_picture(picture);
-    const auto values = detail::pixels(image);
-    detail::require(values.size() >= 1 && values.size() <= detail::ffmpeg::most_pixels,
-                    "cannot write an image of ", values.rows(), " × ", values.cols());
-    detail::require_finite(values, 0, "pixels");
-    const auto frame = detail::ffmpeg::own(av_frame_alloc());
-    frame->format = AV_PIX_FMT_GRAY8;
-    frame->height = static_cast<int>(values.rows());
-    frame->width = static_cast<int>(values.cols());
-    detail::ffmpeg::check(av_frame_get_buffer(frame.get(), 0), "cannot hold the image");
-    for (Index y = 0; y < values.rows(); ++y) {
-      for (Index x = 0; x < values.cols(); ++x) {
-        frame->data[0][y * frame->linesize[0] + x] =
-            static_cast<std::uint8_t>(std::lround(255 * std::clamp(values(y, x), 0.0F, 1.0F)));
-      }
-    }
-    return detail::ffmpeg::encode(AV_CODEC_ID_PNG, *frame);
+    const auto frame = detail::grey_frame(detail::pixels(image));
+    const auto encoder = detail::ffmpeg::open_encoder(AV_CODEC_ID_PNG, *frame);
+    const auto packet = detail::ffmpeg::encode(*encoder, *frame);
+    return std::string(packet->data, packet->data + packet->size);
   });
   detail::write_atomically(path, {png});
 }

@@ -83,11 +83,7 @@ inline void restore(const Archive& archive, Signals& domain) {
   domain.shape = restore_shape(archive);
 }
 
-inline void restore(const Archive& archive, Image& domain) {
-  require_field(archive, "domain", "image");
-  domain.shape = restore_shape(archive);
-  require(domain.shape.size() == 2, "its samples are not patches");
-  Preprocessing& steps = domain.preprocessing;
+inline void restore(const Archive& archive, Preprocessing& steps) {
   steps.border = from_field<Index>(archive.string("border"));
   steps.downsample.reset();
   if (archive.string("downsample") != "automatic") {
@@ -98,6 +94,21 @@ inline void restore(const Archive& archive, Image& domain) {
   steps.exponent = from_field<double>(archive.string("exponent"));
   steps.remove_mean = archive.string("remove_mean") == "true";
   steps.normalise_contrast = archive.string("normalise_contrast") == "true";
+}
+
+inline void restore(const Archive& archive, Image& domain) {
+  require_field(archive, "domain", "image");
+  domain.shape = restore_shape(archive);
+  require(domain.shape.size() == 2, "its samples are not patches");
+  restore(archive, domain.preprocessing);
+}
+
+inline void restore(const Archive& archive, Video& domain) {
+  require_field(archive, "domain", "video");
+  domain.shape = restore_shape(archive);
+  require(domain.shape.size() == 3, "its samples are not blocks");
+  domain.frames_averaged = from_field<Index>(archive.string("frames_averaged"));
+  restore(archive, domain.preprocessing);
 }
 
 }  // namespace detail

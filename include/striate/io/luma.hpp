@@ -1,82 +1,135 @@
 #pragma once
 
-// From a decoded frame to an upright grey picture.
+// From a decoded frame to an upright, reduced, grey picture.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
 
-#include "striate/core/tensor.hpp"
+#include "striate/core/threads.hpp"
 #include "striate/io/ffmpeg.hpp"
+#include "striate/preprocess/reduction.hpp"
 
 namespace striate::detail {
 
-/// The luma of ITU-R BT.601, which is what a JPEG stores. Whole weights keep grey exact.
-inline double luma(double red, double green, double blue) {
-  return (299 * red + 587 * green + 114 * blue) / 1000;
-}
+/// How stored pixels become the picture that is meant: rows and columns are taken from their far
+/// ends or not, and then exchanged or not.
+struct Turn {
+  bool from_bottom = false, from_right = false, transposed = false;
 
-/// A frame's luma from 0 to 1, from its stored integers in any layout. Alpha is ignored.
-inline Picture luma(const AVFrame& frame) {
-  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-  const auto has = [&](std::uint64_t flag) { return (format.flags & flag) != 0; };
-  require(!has(AV_PIX_FMT_FLAG_FLOAT | AV_PIX_FMT_FLAG_BAYER), "its pixels are ", format.name,
-          ", but only integer grey and colour can be read");
-  const bool palette = has(AV_PIX_FMT_FLAG_PAL);
-  const bool colour = has(AV_PIX_FMT_FLAG_RGB) && !palette;
-  const double white = (1U << static_cast<unsigned>(format.comp[0].depth)) - 1;
-
-  // The grey of each stored value, or of each index into the palette.
-  std::vector<float> grey(static_cast<std::size_t>(white) + 1);
-  for (std::size_t value = 0; value < grey.size(); ++value) {
-    double level = static_cast<double>(value) / white;
-    if (frame.format == AV_PIX_FMT_MONOWHITE) level = 1 - level;
-    if (palette) {
-      const std::uint8_t* bgra = frame.data[1] + 4 * value;
-      level = luma(bgra[2], bgra[1], bgra[0]) / 255;
-    }
-    grey[value] = static_cast<float>(level);
+  /// From an Exif orientation, which is 1 to 8.
+  static Turn exif(std::size_t tag) {
+    return {tag == 3 || tag == 4 || tag == 6 || tag == 7,
+            tag == 2 || tag == 3 || tag == 7 || tag == 8, tag >= 5 && tag <= 8};
   }
 
-  Picture image = make_tensor<float>(Index{frame.height}, Index{frame.width});
-  const auto width = static_cast<std::size_t>(frame.width);
-  std::array<const std::uint8_t*, 4> planes{frame.data[0], frame.data[1], frame.data[2],
-                                            frame.data[3]};
-  std::vector<std::uint16_t> line(3 * width);
-  for (int y = 0; y < frame.height; ++y) {
-    for (std::size_t channel = 0; channel < (colour ? 3U : 1U); ++channel) {
-      av_read_image_line(&line[channel * width], planes.data(), frame.linesize, &format, 0, y,
-                         static_cast<int>(channel), frame.width, 0);
+  Picture operator()(Picture image) const {
+    if (!from_bottom && !from_right && !transposed) return image;
+    const auto from = pixels(image);
+    Picture result = transposed ? make_tensor<float>(from.cols(), from.rows())
+                                : make_tensor<float>(from.rows(), from.cols());
+    auto to = pixels(result);
+    for (Index y = 0; y < from.rows(); ++y) {
+      const Index i = from_bottom ? from.rows() - 1 - y : y;
+      for (Index x = 0; x < from.cols(); ++x) {
+        const Index j = from_right ? from.cols() - 1 - x : x;
+        (transposed ? to(j, i) : to(i, j)) = from(y, x);
+      }
     }
-    float* row = &pixels(image)(y, 0);
-    for (std::size_t x = 0; x < width; ++x) {
-      row[x] = colour
-                   ? static_cast<float>(luma(line[x], line[width + x], line[2 * width + x]) / white)
-                   : grey[line[x]];
-    }
+    return result;
   }
-  return image;
-}
+};
 
-/// The image as it is meant to be seen, given its Exif orientation from 1 to 8.
-inline Picture upright(Picture image, std::size_t orientation) {
-  if (orientation < 2 || orientation > 8) return image;
-  const bool turned = orientation >= 5;
-  const bool from_bottom =
-      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-  const auto from = pixels(image);
-  Picture result = turned ? make_tensor<float>(from.cols(), from.rows())
-                          : make_tensor<float>(from.rows(), from.cols());
-  auto to = pixels(result);
-  for (Index y = 0; y < from.rows(); ++y) {
-    const Index i = from_bottom ? from.rows() - 1 - y : y;
-    for (Index x = 0; x < from.cols(); ++x) {
-      const Index j = from_right ? from.cols() - 1 - x : x;
-      (turned ? to(j, i) : to(i, j)) = from(y, x);
+/// Whether black and white are stored as the extremes, or as 16 and 235 of 255 as in most video.
+enum class Range { full, studio };
+
+/// The rows of a frame as luma from 0 to 1, from its stored integers in any layout. Alpha is
+/// ignored.
+class LumaRows {
+ public:
+  LumaRows(const AVFrame& frame, Range range)
+      : frame_(&frame), format_(av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))) {
+    require(!has(AV_PIX_FMT_FLAG_FLOAT | AV_PIX_FMT_FLAG_BAYER), "its pixels are ", format_->name,
+            ", but only integer grey and colour can be read");
+    if (range == Range::studio) {
+      black_ = 16 * (most(0) + 1) / 256;
+      span_ = 219 * (most(0) + 1) / 256;
+    }
+    if (frame.format == AV_PIX_FMT_MONOWHITE) black_ = -(span_ = -1);
+  }
+
+  void operator()(Index y, Index x, Index count, float* sums) {
+    const AVComponentDescriptor& first = format_->comp[0];
+    if (has(AV_PIX_FMT_FLAG_PAL)) {
+      for (Index i = 0; const std::uint16_t entry : read(0, y, x, count)) {
+        const std::uint8_t* bgra = frame_->data[1] + std::size_t{4} * entry;
+        sums[i++] += luma(bgra[2] / 255.0, bgra[1] / 255.0, bgra[0] / 255.0);
+      }
+    } else if (has(AV_PIX_FMT_FLAG_RGB)) {
+      const std::uint16_t* red = read(0, y, x, count).data();
+      const std::uint16_t* green = read(1, y, x, count).data();
+      const std::uint16_t* blue = read(2, y, x, count).data();
+      const std::array<double, 3> white{most(0), most(1), most(2)};
+      STRIATE_SIMD
+      for (Index i = 0; i < count; ++i) {
+        sums[i] += luma(red[i] / white[0], green[i] / white[1], blue[i] / white[2]);
+      }
+    } else if (first.depth == 8 && first.step == 1) {  // nearly all video: no unpacking
+      add_grey(frame_->data[0] + y * frame_->linesize[0] + x, count, sums);
+    } else {
+      add_grey(read(0, y, x, count).data(), count, sums);
     }
   }
-  return result;
+
+ private:
+  /// That of ITU-R BT.601, which is what a JPEG stores.
+  static float luma(double red, double green, double blue) {
+    return static_cast<float>((299 * red + 587 * green + 114 * blue) / 1000);
+  }
+
+  [[nodiscard]] bool has(std::uint64_t flag) const { return (format_->flags & flag) != 0; }
+  [[nodiscard]] float most(int channel) const {
+    return static_cast<float>((1U << static_cast<unsigned>(format_->comp[channel].depth)) - 1);
+  }
+
+  const std::vector<std::uint16_t>& read(int channel, Index y, Index x, Index count) {
+    std::array<const std::uint8_t*, 4> planes{frame_->data[0], frame_->data[1], frame_->data[2],
+                                              frame_->data[3]};
+    std::vector<std::uint16_t>& line = lines_[static_cast<std::size_t>(channel)];
+    line.resize(static_cast<std::size_t>(count));
+    av_read_image_line(line.data(), planes.data(), frame_->linesize, format_, static_cast<int>(x),
+                       static_cast<int>(y), channel, static_cast<int>(count), 0);
+    return line;
+  }
+
+  template <class Stored>
+  void add_grey(const Stored* values, Index count, float* sums) const {
+    const float black = black_;
+    const float span = span_;
+    STRIATE_SIMD
+    for (Index i = 0; i < count; ++i) {
+      const float level = (static_cast<float>(values[i]) - black) / span;
+      sums[i] += std::min(std::max(level, 0.0F), 1.0F);
+    }
+  }
+
+  const AVFrame* frame_;
+  const AVPixFmtDescriptor* format_;
+  float black_ = 0;
+  float span_ = most(0);
+  std::array<std::vector<std::uint16_t>, 3> lines_;
+};
+
+/// The same picture as turning the whole frame and then reducing it would give.
+inline Picture luma(const AVFrame& frame, Turn turn = {}, const Reduction& how = {},
+                    Range range = Range::full) {
+  const auto start = [&](Index extent, bool from_end) {
+    return from_end ? extent - how.border - how.left_of(extent) * how.factor : how.border;
+  };
+  return turn(block_means(start(frame.height, turn.from_bottom),
+                          start(frame.width, turn.from_right), how.left_of(frame.height),
+                          how.left_of(frame.width), how.factor, LumaRows(frame, range)));
 }
 
 }  // namespace striate::detail

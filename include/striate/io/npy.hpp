@@ -55,6 +55,18 @@ void read_sized(InputFile& file, const NpyHeader& header, Scalar* out, std::size
    ...);
 }
 
+/// The next `count` values of the file.
+template <Real Scalar>
+void read_npy_values(InputFile& file, const NpyHeader& header, Scalar* out, std::size_t count) {
+  if (header.kind == 'f') {
+    read_sized<Eigen::half, float, double>(file, header, out, count);
+  } else if (header.kind == 'i') {
+    read_sized<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(file, header, out, count);
+  } else {
+    read_sized<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(file, header, out, count);
+  }
+}
+
 template <class T>
   requires(std::is_arithmetic_v<T> && sizeof(T) <= 8)
 void write_npy(const std::filesystem::path& path, const T* values, const Shape& shape) {
@@ -77,18 +89,8 @@ NpyArray<Scalar> read_npy(const std::filesystem::path& path) {
     NpyArray<Scalar> array;
     array.resize(std::vector<std::size_t>(header.shape.begin(), header.shape.end()),
                  header.fortran_order ? xt::layout_type::column_major : xt::layout_type::row_major);
-    Scalar* out = array.data();
-    const std::size_t count = array.size();
-    detail::prefer_large_pages(out, count * sizeof(Scalar));
-    if (header.kind == 'f') {
-      detail::read_sized<Eigen::half, float, double>(file, header, out, count);
-    } else if (header.kind == 'i') {
-      detail::read_sized<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(file, header, out,
-                                                                                count);
-    } else {
-      detail::read_sized<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(file, header,
-                                                                                    out, count);
-    }
+    detail::prefer_large_pages(array.data(), array.size() * sizeof(Scalar));
+    detail::read_npy_values(file, header, array.data(), array.size());
     return array;
   });
 }

@@ -20,23 +20,30 @@ std::string to_field(Number value) {
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }
 
-inline void store(const Signals& domain, Archive& archive) {
+inline void store(const Signals& /*domain*/, Archive& archive) {
   archive.strings["domain"] = "signals";
-  archive.strings["shape"] = with_commas(domain.shape);
 }
 
-[[gnu::cold]] inline void store(const Image& domain, Archive& archive) {
-  const Preprocessing& steps = domain.preprocessing;
-  archive.strings["shape"] = with_commas(domain.shape);
+[[gnu::cold]] inline void store(const Preprocessing& steps, Archive& archive) {
   auto& strings = archive.strings;
-  strings["domain"] = "image";
   strings["border"] = to_field(steps.border.value_or(0));
   strings["downsample"] = steps.downsample ? to_field(*steps.downsample) : "automatic";
   strings["intensity"] = name(steps.intensity.value_or(Intensity::linear));
   strings["offset"] = to_field(steps.offset);
   strings["exponent"] = to_field(steps.exponent);
-  strings["remove_mean"] = steps.remove_mean ? "true" : "false";
+  strings["remove_mean"] = steps.remove_mean.value_or(true) ? "true" : "false";
   strings["normalise_contrast"] = steps.normalise_contrast ? "true" : "false";
+}
+
+inline void store(const Image& domain, Archive& archive) {
+  archive.strings["domain"] = "image";
+  store(domain.preprocessing, archive);
+}
+
+inline void store(const Video& domain, Archive& archive) {
+  archive.strings["domain"] = "video";
+  archive.strings["frames_averaged"] = to_field(domain.frames_averaged);
+  store(domain.preprocessing, archive);
 }
 
 }  // namespace detail
@@ -50,6 +57,7 @@ template <Real Scalar, class Domain>
   archive.strings["model"] = "linear";
   archive.strings["log_volume"] = detail::to_field(parts.log_volume);
   archive.strings["variance"] = detail::to_field(parts.variance);
+  archive.strings["shape"] = detail::with_commas(model.shape());
   detail::store(parts.domain, archive);
   const auto put = [&](const char* name, const Matrix<Scalar>& matrix) {
     const Matrix<Scalar> by_rows = matrix.transpose();

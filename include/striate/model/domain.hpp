@@ -23,6 +23,36 @@ struct Signals {
   static Signals of(const auto& /*source*/, const Shape& shape) { return {shape}; }
 };
 
+namespace detail {
+
+/// The shape itself if it has `axes` extents, or the square or cube that a flat row fills.
+inline Shape regular_shape(const Shape& shape, std::size_t axes, const char* what) {
+  if (shape.size() == axes) return shape;
+  Shape regular(axes, std::lround(std::pow(volume(shape), 1 / static_cast<double>(axes))));
+  require(shape.size() == 1 && volume(regular) == shape[0], "samples of ", volume(shape),
+          " values are not ", what, " as options.model.shape");
+  return regular;
+}
+
+Preprocessing preprocessing_of(const auto& source) {
+  if constexpr (requires { source.preprocessing(); }) return source.preprocessing();
+  return Preprocessing::none();
+}
+
+/// Refuses samples whose values were made otherwise than a model's. Their scale may differ.
+void require_made_by(const Preprocessing& steps, const auto& source) {
+  if constexpr (requires { source.preprocessing(); }) {
+    Preprocessing theirs = source.preprocessing();
+    theirs.border = steps.border;
+    theirs.downsample = steps.downsample;
+    require(theirs == steps || steps == Preprocessing::none(),
+            "these samples were not preprocessed as the model's were: draw them with "
+            ".preprocessing = model.domain().preprocessing");
+  }
+}
+
+}  // namespace detail
+
 /// Grey patches, and the steps that made them from images.
 struct Image {
   Shape shape{};  ///< {height, width}
@@ -30,28 +60,34 @@ struct Image {
 
   /// A flat row of n² values is taken to be an n×n patch in reading order.
   static Image of(const auto& source, const Shape& shape) {
-    const Index side = std::lround(std::sqrt(volume(shape)));
-    detail::require(shape.size() == 2 || (shape.size() == 1 && side * side == shape[0]),
-                    "samples of ", volume(shape), " values are not square grey patches: give ",
-                    "their {height, width} as options.model.shape");
-    Image domain{shape.size() == 2 ? shape : Shape{side, side}};
-    if constexpr (requires { source.preprocessing(); }) {
-      domain.preprocessing = source.preprocessing();
+    return {detail::regular_shape(shape, 2, "square grey patches: give their {height, width}"),
+            detail::preprocessing_of(source)};
+  }
+
+  const auto& items(const auto& source) const {
+    detail::require_made_by(preprocessing, source);
+    return source;
+  }
+};
+
+/// Blocks of grey video, and the steps that made them from clips. One filter spans all the frames.
+struct Video {
+  Shape shape{};  ///< {frames, height, width}
+  Preprocessing preprocessing = Preprocessing::none();
+  Index frames_averaged = 1;
+
+  /// A flat row of n³ values is taken to be n frames of n×n.
+  static Video of(const auto& source, const Shape& shape) {
+    Video domain{detail::regular_shape(shape, 3, "cubes: give their {frames, height, width}"),
+                 detail::preprocessing_of(source)};
+    if constexpr (requires { source.frames_averaged(); }) {
+      domain.frames_averaged = source.frames_averaged();
     }
     return domain;
   }
 
-  /// Refuses patches whose values were made otherwise than the model's. Their scale may differ.
-  template <class Source>
-  const Source& items(const Source& source) const {
-    if constexpr (requires { source.preprocessing(); }) {
-      Preprocessing theirs = source.preprocessing();
-      theirs.border = preprocessing.border;
-      theirs.downsample = preprocessing.downsample;
-      detail::require(theirs == preprocessing || preprocessing == Preprocessing::none(),
-                      "these patches were not preprocessed as the model's were: draw them with "
-                      ".preprocessing = model.domain().preprocessing");
-    }
+  const auto& items(const auto& source) const {
+    detail::require_made_by(preprocessing, source);
     return source;
   }
 };

@@ -4,80 +4,145 @@
 #include <cmath>
 
 #include "striate/core/tensor.hpp"
+#include "striate/data/clips.hpp"
 #include "striate/model/linear.hpp"
 
 namespace striate {
+
+/// A domain whose samples can be looked at.
+template <class D>
+concept Visual = std::same_as<D, Image> || std::same_as<D, Video>;
+
 namespace detail {
 
-template <Real Scalar>
-xt::xtensor<Scalar, 3> as_pictures(const Matrix<Scalar>& columns, const Shape& shape) {
-  auto pictures = make_tensor<Scalar>(columns.cols(), shape[0], shape[1]);
+template <Visual Domain, Real Scalar>
+auto as_pictures(const Matrix<Scalar>& columns, const Shape& shape) {
+  auto pictures = [&] {
+    if constexpr (std::same_as<Domain, Video>) {
+      return make_tensor<Scalar>(columns.cols(), shape[0], shape[1], shape[2]);
+    } else {
+      return make_tensor<Scalar>(columns.cols(), shape[0], shape[1]);
+    }
+  }();
   std::copy_n(columns.data(), columns.size(), pictures.data());
   return pictures;
 }
 
 }  // namespace detail
 
-/// The filters, k × height × width.
-template <Real Scalar>
-xt::xtensor<Scalar, 3> filter_pictures(const Linear<Scalar, Image>& model) {
-  return detail::as_pictures<Scalar>(model.filters().transpose(), model.shape());
+/// The filters: k × height × width, or k × frames × height × width.
+template <Real Scalar, Visual Domain>
+auto filter_pictures(const Linear<Scalar, Domain>& model) {
+  return detail::as_pictures<Domain, Scalar>(model.filters().transpose(), model.shape());
 }
 
-/// The basis functions, k × height × width.
-template <Real Scalar>
-xt::xtensor<Scalar, 3> basis_pictures(const Linear<Scalar, Image>& model) {
-  return detail::as_pictures(model.basis(), model.shape());
+/// The basis functions, in the same shape.
+template <Real Scalar, Visual Domain>
+auto basis_pictures(const Linear<Scalar, Domain>& model) {
+  return detail::as_pictures<Domain>(model.basis(), model.shape());
 }
 
 struct MosaicOptions {
-  std::optional<Index> columns{};  ///< By default, about as many as rows.
-  Index zoom = 3;                  ///< Each value becomes a square of this many pixels a side.
+  /// Units in a row. By default, as many as make the mosaic about square.
+  std::optional<Index> columns{};
+  Index zoom = 3;  ///< Each value becomes a square of this many pixels a side.
 };
 
-/// k × height × width values as a grid in reading order, with black lines between. Zero is mid
-/// grey, and each picture is scaled so that its largest magnitude is black or white.
+namespace detail {
+
+/// Cells in reading order, with black lines between.
+struct Grid {
+  Index height, width, zoom, columns, rows;
+
+  /// For `units` that each take `cells` of height × width values.
+  Grid(Index units, Index cells, Index values_down, Index values_across,
+       const MosaicOptions& options)
+      : height(values_down),
+        width(values_across),
+        zoom(options.zoom),
+        columns(
+            options.columns.value_or(std::lround(std::ceil(std::sqrt(units) / std::sqrt(cells))))) {
+    require(columns >= 1 && columns <= 4096 && zoom >= 1 && zoom <= 64,
+            "a mosaic needs 1 to 4096 columns and a zoom from 1 to 64");
+    rows = (units + columns - 1) / columns;
+    columns *= cells;
+  }
+
+  [[nodiscard]] Index line() const { return (zoom + 1) / 2; }
+  [[nodiscard]] Index top(Index row) const { return row * (zoom * height + line()) + line(); }
+  [[nodiscard]] Index left(Index column) const { return column * (zoom * width + line()) + line(); }
+
+  /// Zero is mid grey, and ±`peak` white and black.
+  void draw(Index cell, const auto* values, double peak, float* canvas) const {
+    canvas += top(cell / columns) * left(columns) + left(cell % columns);
+    for (Index y = 0; y < zoom * height; ++y) {
+      for (Index x = 0; x < zoom * width; ++x) {
+        const auto value = static_cast<double>(values[y / zoom * width + x / zoom]);
+        canvas[y * left(columns) + x] = static_cast<float>((1 + value / peak) / 2);
+      }
+    }
+  }
+};
+
+double largest_magnitude(const auto* values, Index count, Index unit) {
+  double peak = std::numeric_limits<double>::min();
+  for (Index i = 0; i < count; ++i) {
+    require(std::isfinite(values[i]), "picture ", unit, " of the mosaic is not finite");
+    peak = std::max(peak, std::abs(static_cast<double>(values[i])));
+  }
+  return peak;
+}
+
+}  // namespace detail
+
+/// k × height × width values as a grid, or k × frames × height × width with each unit's frames
+/// from left to right. Zero is mid grey, and each unit's largest magnitude is black or white.
 template <Tensor T>
 Picture mosaic(const T& pictures, const MosaicOptions& options = {}) {
-  detail::require(pictures.dimension() == 3 && pictures.size() > 0,
-                  "a mosaic needs k × height × width values");
+  const std::size_t axes = pictures.dimension();
+  detail::require((axes == 3 || axes == 4) && pictures.size() > 0,
+                  "a mosaic needs k × height × width, or k × frames × height × width values");
   const auto all = detail::row_major_values(pictures);
-  const Index count = detail::extent(pictures, 0);
-  const Index area = std::ssize(all) / count;
-  const Index columns = options.columns.value_or(std::lround(std::ceil(std::sqrt(count))));
-  const Index zoom = options.zoom;
-  detail::require(columns >= 1 && columns <= 4096 && zoom >= 1 && zoom <= 64,
-                  "a mosaic needs 1 to 4096 columns and a zoom from 1 to 64");
-  const Index height = zoom * detail::extent(pictures, 1);
-  const Index width = zoom * detail::extent(pictures, 2);
-  const Index line = (zoom + 1) / 2;
-
-  Picture result = detail::make_tensor<float>(
-      (count + columns - 1) / columns * (height + line) + line, columns * (width + line) + line);
-  auto canvas = detail::pixels(result);
+  const Index units = detail::extent(pictures, 0);
+  const Index frames = axes == 4 ? detail::extent(pictures, 1) : 1;
+  const detail::Grid grid(units, frames, detail::extent(pictures, axes - 2),
+                          detail::extent(pictures, axes - 1), options);
+  const Index area = grid.height * grid.width;
+  Picture result = detail::make_tensor<float>(grid.top(grid.rows), grid.left(grid.columns));
   std::fill_n(result.data(), result.size(), 0.0F);
-  for (Index i = 0; i < count; ++i) {
-    const auto* values = all.data() + i * area;
-    double peak = std::numeric_limits<double>::min();
-    for (Index j = 0; j < area; ++j) {
-      detail::require(std::isfinite(values[j]), "picture ", i, " of the mosaic is not finite");
-      peak = std::max(peak, std::abs(static_cast<double>(values[j])));
+  for (Index i = 0; i < units; ++i) {
+    const double peak = detail::largest_magnitude(all.data() + i * frames * area, frames * area, i);
+    for (Index cell = i * frames; cell < (i + 1) * frames; ++cell) {
+      grid.draw(cell, all.data() + cell * area, peak, result.data());
     }
-    const Index top = i / columns * (height + line) + line;
-    const Index left = i % columns * (width + line) + line;
-    for (Index y = 0; y < height; ++y) {
-      for (Index x = 0; x < width; ++x) {
-        const auto value = static_cast<double>(values[y / zoom * (width / zoom) + x / zoom]);
-        canvas(top + y, left + x) = static_cast<float>((1 + value / peak) / 2);
-      }
+  }
+  return result;
+}
+
+/// k × frames × height × width values as a clip of grids, shaded in the same way.
+template <Tensor T>
+Clip moving_mosaic(const T& blocks, const MosaicOptions& options = {}) {
+  detail::require(blocks.dimension() == 4 && blocks.size() > 0,
+                  "a moving mosaic needs k × frames × height × width values");
+  const auto all = detail::row_major_values(blocks);
+  const Index units = detail::extent(blocks, 0);
+  const Index frames = detail::extent(blocks, 1);
+  const detail::Grid grid(units, 1, detail::extent(blocks, 2), detail::extent(blocks, 3), options);
+  const Index area = grid.height * grid.width;
+  Clip result = detail::make_tensor<float>(frames, grid.top(grid.rows), grid.left(grid.columns));
+  std::fill_n(result.data(), result.size(), 0.0F);
+  for (Index i = 0; i < units; ++i) {
+    const double peak = detail::largest_magnitude(all.data() + i * frames * area, frames * area, i);
+    for (Index t = 0; t < frames; ++t) {
+      grid.draw(i, all.data() + (i * frames + t) * area, peak, &result(t, 0, 0));
     }
   }
   return result;
 }
 
 /// The model's basis functions.
-template <Real Scalar>
-Picture mosaic(const Linear<Scalar, Image>& model, const MosaicOptions& options = {}) {
+template <Real Scalar, Visual Domain>
+Picture mosaic(const Linear<Scalar, Domain>& model, const MosaicOptions& options = {}) {
   return mosaic(basis_pictures(model), options);
 }
 

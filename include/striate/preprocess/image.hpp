@@ -8,13 +8,14 @@
 #include <utility>
 
 #include "striate/core/source.hpp"
-#include "striate/core/tensor.hpp"
+#include "striate/preprocess/reduction.hpp"
 
 namespace striate {
 namespace detail {
 
 /// I / mean(I), which no gain and no bit depth changes. A black image stays black.
-inline Picture relative_intensity(Picture image, const char* transform) {
+inline Picture relative_intensity(Picture image, std::optional<double> mean,
+                                  const char* transform) {
   require_finite(pixels(std::as_const(image)), 0, "pixels");
   double total = 0;
   for (const float value : image.storage()) {
@@ -22,66 +23,38 @@ inline Picture relative_intensity(Picture image, const char* transform) {
             "; use linear intensity for it");
     total += double{value};
   }
-  if (total > 0) {
-    scale(image.data(), std::ssize(image),
-          static_cast<float>(static_cast<double>(image.size()) / total), 0.0F);
-  }
+  const double level = mean.value_or(total / static_cast<double>(image.size()));
+  if (level > 0) scale(image.data(), std::ssize(image), static_cast<float>(1 / level), 0.0F);
   return image;
 }
 
 }  // namespace detail
 
-/// log(I / mean(I) + offset). The offset keeps black pixels finite.
-inline Picture logarithm(Picture image, double offset = 0.01) {
+/// log(I / mean + offset), by default with the image's own mean. The offset keeps black finite.
+inline Picture logarithm(Picture image, double offset = 0.01, std::optional<double> mean = {}) {
   detail::require(offset >= 1e-30 && offset <= 1e30, "the offset must be positive, but is ",
                   offset);
-  image = detail::relative_intensity(std::move(image), "the logarithm");
-  // Through Eigen's own memory: in the image's, its alignment would decide which pixels get the
-  // vectorised logarithm and which the standard one, and so the bits.
-  const Vector<float> logs = (detail::ConstValues<float>(image.data(), std::ssize(image)).array() +
-                              static_cast<float>(offset))
-                                 .log();
-  std::copy_n(logs.data(), logs.size(), image.data());
+  image = detail::relative_intensity(std::move(image), mean, "the logarithm");
+  // In whole vectors of Eigen's own, so that no pixel's place decides which logarithm it gets.
+  Vector<float> piece(1024);
+  for (Index done = 0; done < std::ssize(image); done += piece.size()) {
+    const Index count = std::min(piece.size(), std::ssize(image) - done);
+    std::fill(std::copy_n(image.data() + done, count, piece.data()), piece.data() + piece.size(),
+              1.0F);
+    piece = (piece.array() + static_cast<float>(offset)).log();
+    std::copy_n(piece.data(), count, image.data() + done);
+  }
   return image;
 }
 
-/// The response of a photoreceptor adapted to the image's mean: Iᶜ / (Iᶜ + mean(I)ᶜ).
-inline Picture naka_rushton(Picture image, double exponent = 1) {
+/// The response of a photoreceptor adapted to a mean, by default the image's: Iᶜ / (Iᶜ + meanᶜ).
+inline Picture naka_rushton(Picture image, double exponent = 1, std::optional<double> mean = {}) {
   detail::require(exponent > 0 && exponent <= 100, "the exponent must be in (0, 100], but is ",
                   exponent);
-  image = detail::relative_intensity(std::move(image), "the Naka–Rushton transform");
+  image = detail::relative_intensity(std::move(image), mean, "the Naka–Rushton transform");
   const auto power = static_cast<float>(-exponent);
   for (float& x : image.storage()) x = x > 0 ? 1 / (1 + std::pow(x, power)) : 0;
   return image;
-}
-
-/// The means of factor × factor blocks, after `border` pixels are cut from each side. Rows and
-/// columns that do not fill a block are dropped.
-inline Picture block_average(const Picture& image, Index factor, Index border = 0) {
-  detail::require(factor >= 1, "the downsampling factor must be at least 1, but is ", factor);
-  detail::require(border >= 0, "the border must be at least 0, but is ", border);
-  const auto from = detail::pixels(image);
-  const auto blocks = [&](Index extent) {
-    return border > extent / 2 ? 0 : (extent - 2 * border) / factor;
-  };
-  Picture result = detail::make_tensor<float>(blocks(from.rows()), blocks(from.cols()));
-  auto to = detail::pixels(result);
-  if (to.size() == 0) return result;
-  RowVector<float> sums(to.cols() * factor);
-  const auto area = static_cast<float>(factor * factor);
-  for (Index y = 0; y < to.rows(); ++y) {
-    sums.setZero();
-    for (Index i = 0; i < factor; ++i) {
-      detail::add_scaled(1.0F, from.data() + (border + y * factor + i) * from.cols() + border,
-                         sums.data(), sums.size());
-    }
-    for (Index x = 0; x < to.cols(); ++x) {
-      float sum = 0;
-      for (Index i = 0; i < factor; ++i) sum += sums(x * factor + i);
-      to(y, x) = sum / area;
-    }
-  }
-  return result;
 }
 
 /// Subtracts from each row its own mean. A flat row becomes exactly zero.
@@ -120,6 +93,7 @@ inline Intensity intensity_named(std::string_view wanted) {
 }
 
 /// The steps from an image to its patches, in order. A model keeps them, to treat new images alike.
+/// The defaults named here are those of patches; see `BlockOptions` for those of video.
 struct Preprocessing {
   /// Pixels cut from each side. By default, any padding that the files are known to have.
   std::optional<Index> border{};
@@ -129,9 +103,9 @@ struct Preprocessing {
   /// By default the logarithm for files that hold linear light, and otherwise the values as they
   /// are: those of ordinary image files have been compressed by a gamma curve already.
   std::optional<Intensity> intensity{};
-  double offset = 0.01;  ///< Of `logarithm`.
-  double exponent = 1;   ///< Of `naka_rushton`.
-  bool remove_mean = true;
+  double offset = 0.01;               ///< Of `logarithm`.
+  double exponent = 1;                ///< Of `naka_rushton`.
+  std::optional<bool> remove_mean{};  ///< Of each patch. By default it is removed.
   bool normalise_contrast = false;
 
   bool operator==(const Preprocessing&) const = default;
@@ -159,16 +133,20 @@ struct Preprocessing {
   /// The steps that act on a whole image.
   [[nodiscard]] Picture prepare(const Picture& image) const {
     detail::require_finite(detail::pixels(image), 0, "pixels");
-    Picture reduced = block_average(image, downsample_for(image), border.value_or(0));
-    if (intensity == Intensity::logarithm) return logarithm(std::move(reduced), offset);
-    if (intensity == Intensity::naka_rushton) return naka_rushton(std::move(reduced), exponent);
-    return reduced;
+    return transform(block_average(image, downsample_for(image), border.value_or(0)));
+  }
+
+  /// The step that acts on each pixel.
+  [[nodiscard]] Picture transform(Picture image, std::optional<double> mean = {}) const {
+    if (intensity == Intensity::logarithm) return logarithm(std::move(image), offset, mean);
+    if (intensity == Intensity::naka_rushton) return naka_rushton(std::move(image), exponent, mean);
+    return image;
   }
 
   /// The steps that act on each patch of a prepared image.
   template <Real Scalar>
   void finish(Tile<Scalar> patches) const {
-    if (remove_mean) remove_means(patches);
+    if (remove_mean.value_or(true)) remove_means(patches);
     if (normalise_contrast) normalise_contrasts(patches);
   }
 };

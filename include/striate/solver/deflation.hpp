@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <vector>
 
 #include "striate/solver/fixed_point.hpp"
 
@@ -15,19 +17,35 @@ namespace striate {
 struct Deflation {
   static constexpr bool one_by_one = true;
 
+  /// Units that share a pass. A pass for one unit only waits for memory, so the next few take their
+  /// steps in it too, each among the directions that those before it leave. They are still finished
+  /// in order. By default 16, or 1 below 64 dimensions, where that gains nothing.
+  std::optional<Index> window{};
+
+  /// A unit on its way.
   template <Real Scalar>
-  struct State {
-    Matrix<Scalar> w{};  ///< The rows before `unit` are final. Those after it are still the start.
-    Index unit = 0;
-    Index iterations = 0;  ///< Of this unit.
+  struct Track {
+    Index steps = 0;
+    double gradient = 0;
+    bool settled = false;  ///< It has closed in on a solution, and is still within the tolerance.
     double pace = 1;       ///< The multiple of the fixed-point step that it takes.
     Matrix<Scalar> last_move{};
-    Stop outcome = Stop::converged;  ///< Of the finished units.
-    Progress progress{};             ///< Of this unit, until the fit concludes.
+  };
+
+  template <Real Scalar>
+  struct State {
+    Matrix<Scalar> w{};  ///< The rows before `unit` are final.
+    Index unit = 0;
+    std::vector<Track<Scalar>> tracks{};  ///< Of `unit` and those after it in the window.
+    Index iterations = 0;                 ///< Since `unit` came first in the window.
+    Stop outcome = Stop::converged;       ///< Of the finished units.
+    Progress progress{};                  ///< Of `unit`, until the fit concludes.
   };
 
   template <ContrastProblem P>
   [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
+    detail::require(window.value_or(1) >= 1, "solver.window must be at least 1, but is ",
+                    window.value_or(1));
     State<typename P::Scalar> state{.w = problem.start()};
     detail::normalise_rows(state.w);
     if (limits.max_iterations == 0) state.progress.stop = Stop::iteration_limit;
@@ -36,31 +54,36 @@ struct Deflation {
 
   template <ContrastProblem P, Real Scalar>
   void step(const P& problem, const Limits& limits, State<Scalar>& state) const {
-    const Matrix<Scalar> found = state.w.topRows(state.unit);
-    const Matrix<Scalar> w = state.w.middleRows(state.unit, 1);
-    const Averages<Scalar> averages = problem.average(w, 1, {problem.samples()});
-    const Matrix<Scalar> next = detail::fixed_point_step(averages, w);
-
-    // A start may overlap the filters found. It has not converged until a step has removed that.
+    const Index first = state.unit;
+    const Index count =
+        std::min(window.value_or(problem.dimensions() < 64 ? 1 : 16), problem.units() - first);
+    const Matrix<Scalar> all = state.w.middleRows(first, count);
+    const Averages<Scalar> averages = problem.average(all, count, {problem.samples()});
+    const Matrix<Scalar> targets = detail::fixed_point_step(averages, all);
     Progress& progress = state.progress;
-    const double before = state.iterations >= 2 ? progress.gradient : 0;
-    const double overlap = (w - detail::without(w, found)).norm();
-    progress.gradient = detail::without(detail::without(averages.gradient, w), found).norm();
-    if (state.iterations == 0) progress.gradient += overlap;
-    progress.objective = averages.value(0);
     progress.samples = problem.samples();
     ++progress.passes;
 
-    const bool unsettled = !problem.warm() && !limits.closing_in(before, progress.gradient);
-    auto verdict = limits.unless(unsettled).verdict(progress, ++state.iterations);
-    if (!detail::all_finite(next)) verdict = Stop::not_finite;
-    if (!verdict) return advance(state, unit_beside(next, found), found);
-    if (state.iterations == 1) state.w.middleRows(state.unit, 1) = unit_beside(w, found);
-    if (verdict != Stop::converged) state.outcome = *verdict;
-    ++state.unit;
-    state.iterations = 0;
-    state.pace = 1;
-    if (state.unit == problem.units() || verdict == Stop::not_finite) progress.stop = state.outcome;
+    state.tracks.resize(static_cast<std::size_t>(count));
+    for (Index i = 0; i < count && !progress.stop; ++i) {
+      Track<Scalar>& track = state.tracks[static_cast<std::size_t>(i)];
+      const Matrix<Scalar> found = state.w.topRows(first + i);
+      const Matrix<Scalar> next = targets.middleRows(i, 1);
+      Matrix<Scalar> w = all.middleRows(i, 1);
+      observe<Scalar>(track, w, averages.gradient.middleRows(i, 1), found, limits, problem.warm());
+
+      std::optional<Stop> verdict;
+      if (first + i == state.unit) {
+        progress.gradient = track.gradient;
+        progress.objective = averages.value(i);
+        verdict = limits.unless(!track.settled).verdict(progress, ++state.iterations);
+      }
+      if (!detail::all_finite(next)) verdict = Stop::not_finite;
+      if (!verdict && !track.settled) w = advance(track, w, unit_beside(next, found));
+      state.w.middleRows(first + i, 1) = unit_beside(w, found);
+      if (verdict) finish_unit(state, *verdict);
+    }
+    state.tracks.erase(state.tracks.begin(), state.tracks.begin() + (state.unit - first));
   }
 
   template <ContrastProblem P, Real Scalar>
@@ -94,23 +117,42 @@ struct Deflation {
     return complement(rows).topRows(1);
   }
 
-  /// Moves the unit towards `target`. The plain iteration can swing between two points for ever, or
-  /// creep. So once it has had time to settle, the pace comes from how the last step changed the
-  /// move (Barzilai & Borwein 1988).
   template <Real Scalar>
-  static void advance(State<Scalar>& state, const Matrix<Scalar>& target,
-                      const Matrix<Scalar>& found) {
-    const Matrix<Scalar> w = state.w.middleRows(state.unit, 1);
+  static void observe(Track<Scalar>& track, const Matrix<Scalar>& w, const Matrix<Scalar>& gradient,
+                      const Matrix<Scalar>& found, const Limits& limits, bool warm) {
+    const double before = track.steps >= 2 ? track.gradient : 0;
+    track.gradient = detail::without(detail::without(gradient, w), found).norm();
+    // A start may overlap the filters found. It has not converged until a step has removed that.
+    if (track.steps++ == 0) track.gradient += (w - detail::without(w, found)).norm();
+    track.settled = track.gradient <= limits.tolerance &&
+                    (warm || track.settled || limits.closing_in(before, track.gradient));
+    if (track.settled) track.last_move.resize(0, 0);
+  }
+
+  /// Moves w towards `target`. The plain iteration can swing between two points for ever, or creep.
+  /// So once it has had time to settle, the pace comes from how the last step changed the move
+  /// (Barzilai & Borwein 1988).
+  template <Real Scalar>
+  static Matrix<Scalar> advance(Track<Scalar>& track, const Matrix<Scalar>& w,
+                                const Matrix<Scalar>& target) {
     const Matrix<Scalar> move = target - w;
-    if (state.iterations > 10) {
-      const Matrix<Scalar> change = state.last_move - move;
-      const double secant = detail::dot(state.last_move, change) / detail::dot(change, change);
-      state.pace *= secant > 0 ? secant : 2;
-      state.pace = std::min(std::max(state.pace, 0.01), 0.2 / detail::norm(move));
+    if (track.steps > 10 && track.last_move.size() > 0) {
+      const Matrix<Scalar> change = track.last_move - move;
+      const double secant = detail::dot(track.last_move, change) / detail::dot(change, change);
+      track.pace *= secant > 0 ? secant : 2;
+      track.pace = std::min(std::max(track.pace, 0.01), 0.2 / detail::norm(move));
     }
-    state.last_move = move;
-    state.w.middleRows(state.unit, 1) =
-        unit_beside<Scalar>(w + static_cast<Scalar>(state.pace) * move, found);
+    track.last_move = move;
+    return w + static_cast<Scalar>(track.pace) * move;
+  }
+
+  template <Real Scalar>
+  static void finish_unit(State<Scalar>& state, Stop verdict) {
+    if (verdict != Stop::converged) state.outcome = verdict;
+    state.iterations = 0;
+    if (++state.unit == state.w.rows() || verdict == Stop::not_finite) {
+      state.progress.stop = state.outcome;
+    }
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "striate/core/algebra.hpp"
 #include "striate/core/eigenpairs.hpp"
@@ -21,6 +22,24 @@ inline constexpr double flattest = 0.02;
 template <Real Scalar>
 double largest_entry(const Matrix<Scalar>& x) {
   return all_finite(x) ? double{std::abs(peak(x))} : std::numeric_limits<double>::infinity();
+}
+
+/// The most that a unit may turn in one step. The objective repeats after a quarter turn.
+inline constexpr double longest_turn = 0.5;
+
+/// Holds back only the units that would turn too far. Among thousands a few always would, and to
+/// shorten the whole step for them would stall the rest.
+template <Real Scalar>
+Matrix<Scalar> reined_in(Matrix<Scalar> step) {
+  std::vector<Scalar> share(static_cast<std::size_t>(step.cols()), 1);
+  for (Index i = 0; i < step.rows(); ++i) {
+    share.data()[i] = static_cast<Scalar>(std::min(longest_turn / row_length(step, i), 1.0));
+  }
+  for (Index j = 0; j < step.cols(); ++j) {
+    for (Index i = 0; i < step.rows(); ++i)
+      step(i, j) *= std::min(share.data()[i], share.data()[j]);
+  }
+  return step;
 }
 
 /// Orthonormal filters. W is a whole m×m frame whose first k rows are the units, so that a partial

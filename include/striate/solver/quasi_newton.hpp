@@ -169,13 +169,16 @@ struct QuasiNewton {
     Matrix<Scalar> step = state.history.solve(from.gradient, [&](const Matrix<Scalar>& x) {
       return Geometry<P>::precondition(x, from.curvature);
     });
+    if (!detail::all_finite(step)) return Gain::none;
+    if (auto shorter = detail::reined_in(step); detail::dot(shorter, from.gradient) > 0) {
+      step = std::move(shorter);
+    }
     double angle = 0;  // the most that any unit turns
     for (Index i = 0; i < step.rows(); ++i) angle = std::max(angle, detail::row_length(step, i));
-    if (!detail::all_finite(step)) return Gain::none;
     detail::scale(step, -1);
     const double noise = detail::rounding_error<Scalar>(from.values, state.stage.precision);
 
-    double shrink = std::min(0.5 / angle, 1.0);  // the objective repeats after a quarter turn
+    double shrink = std::min(detail::longest_turn / angle, 1.0);
     for (int attempt = 0; attempt < 8; ++attempt) {
       detail::scale(step, shrink);
       angle *= shrink;

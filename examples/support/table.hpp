@@ -1,0 +1,69 @@
+#pragma once
+
+// Tables that users bring, as CSV or TSV.
+
+#include <csv.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <optional>
+#include <striate/io/file.hpp>
+#include <string>
+#include <vector>
+
+namespace example {
+
+using Row = std::vector<std::string>;
+
+/// The rows that are not empty, without the spaces round their cells. Cells are separated by tabs
+/// if the file has any, else by semicolons if it has any, else by commas.
+inline std::vector<Row> read_table(const std::filesystem::path& path) {
+  striate::detail::InputFile file(path);
+  striate::detail::require(file.left() <= 100'000'000, "a table may have at most 100 MB");
+  std::string text = file.read(file.left());
+  striate::detail::require(text.find('\0') == std::string::npos, "it is not UTF-8 text");
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  const auto has = [&](char c) { return text.find(c) != std::string::npos; };
+
+  std::vector<Row> rows(1);
+  const auto cell = [](void* bytes, std::size_t size, void* to) {
+    static_cast<std::vector<Row>*>(to)->back().emplace_back(static_cast<char*>(bytes),
+                                                            static_cast<char*>(bytes) + size);
+  };
+  const auto row = [](int /*ending*/, void* to) {
+    static_cast<std::vector<Row>*>(to)->emplace_back();
+  };
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_delim(&parser, has('\t') ? '\t' : (has(';') ? ';' : ','));
+  const bool read = csv_parse(&parser, text.data(), text.size(), cell, row, &rows) == text.size() &&
+                    csv_fini(&parser, cell, row, &rows) == 0;
+  csv_free(&parser);
+  striate::detail::require(read, "row ", rows.size(), " has a stray quotation mark");
+  std::erase_if(rows, [](const Row& cells) {
+    return std::all_of(cells.begin(), cells.end(), [](const auto& c) { return c.empty(); });
+  });
+  return rows;
+}
+
+/// The first column whose heading, in lower case, `fits`.
+std::optional<std::size_t> find_column(Row headings, const auto& fits) {
+  for (std::size_t i = 0; i < headings.size(); ++i) {
+    for (char& c : headings[i]) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    if (fits(headings[i])) return i;
+  }
+  return std::nullopt;
+}
+
+template <class Number>
+Number number_in(const std::string& cell, const std::string& what) {
+  Number value{};
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  striate::detail::require(error == std::errc() && end == cell.data() + cell.size(), what, " is '",
+                           cell, "', which is not a ", std::integral<Number> ? "whole " : "",
+                           "number");
+  return value;
+}
+
+}  // namespace example
