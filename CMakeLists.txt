@@ -34,7 +34,7 @@ function(striate_program name)
   target_compile_options(${name} PRIVATE $<$<BOOL:${STRIATE_NATIVE}>:-march=native>)
 endfunction()
 
-if(STRIATE_EXAMPLES OR STRIATE_TESTS)
+if(STRIATE_EXAMPLES OR STRIATE_TESTS OR STRIATE_BENCHMARKS)
   add_subdirectory(examples)
 endif()
 if(STRIATE_TESTS)

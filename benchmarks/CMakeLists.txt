@@ -1,8 +1,9 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
+find_library(STRIATE_CSV csv REQUIRED)
 
 striate_program(suite suite.cpp)
 target_link_libraries(suite PRIVATE benchmark::benchmark_main)
 
 striate_program(driver driver.cpp)
-target_link_libraries(driver PRIVATE CLI11::CLI11)
+target_link_libraries(driver PRIVATE CLI11::CLI11 "${STRIATE_CSV}")

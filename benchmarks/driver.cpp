@@ -7,7 +7,10 @@
 #include <striate/io.hpp>
 #include <striate/media.hpp>
 #include <striate/striate.hpp>
+#include <striate/video.hpp>
 #include <string>
+
+#include "../examples/support/cuts.hpp"
 
 using namespace striate;
 
@@ -24,12 +27,19 @@ double memory(const std::string& field) {
   return 1024 * kilobytes;
 }
 
+void write_samples(const std::string& output, const auto& source) {
+  RowMatrix<float> samples(source.count(), volume(source.shape()));
+  source.write(0, Tile<float>(samples.data(), samples.rows(), samples.cols()));
+  detail::write_npy(output, samples.data(), {samples.rows(), samples.cols()});
+}
+
 template <class Ica>
 void time_fit(const std::string& input, const std::string& output,
               const SignalIca::Options& wanted) {
   const auto samples = read_npy<float>(input);
   const Ica ica{{.components = wanted.components,
                  .seed = wanted.seed,
+                 .tolerance = wanted.tolerance,
                  .max_iterations = wanted.max_iterations,
                  .solver = {.bfloat16 = wanted.solver.bfloat16}}};
   const double before = memory("VmRSS:");
@@ -51,6 +61,8 @@ int main(int argc, char** argv) try {
   std::string input;
   std::string output;
   PatchOptions drawing{.preprocessing = {.downsample = 2}};
+  BlockOptions cutting;
+  std::string cuts;
   SignalIca::Options options;
   bool fixed_point = false;
 
@@ -58,13 +70,19 @@ int main(int argc, char** argv) try {
   draw->add_option("--patch", drawing.size);
   draw->add_option("--samples", drawing.count);
   draw->add_option("--seed", drawing.seed);
+  CLI::App* cut = app.add_subcommand("blocks", "Videos to an N×d .npy of blocks");
+  cut->add_option("--block", cutting.size);
+  cut->add_option("--samples", cutting.count);
+  cut->add_option("--cuts", cuts);
+  cut->add_flag_callback("--linear", [&] { cutting.preprocessing.intensity = Intensity::linear; });
   CLI::App* fit = app.add_subcommand("fit", "An N×d .npy to k×d filters");
   fit->add_option("--components", options.components);
   fit->add_option("--seed", options.seed);
+  fit->add_option("--tolerance", options.tolerance);
   fit->add_option("--max-iterations", options.max_iterations);
   fit->add_flag("--fixed-point", fixed_point);
   fit->add_flag("!--no-bfloat16", options.solver.bfloat16);
-  for (CLI::App* command : {draw, fit}) {
+  for (CLI::App* command : {draw, cut, fit}) {
     command->add_option("input", input)->required();
     command->add_option("output", output)->required();
   }
@@ -72,10 +90,11 @@ int main(int argc, char** argv) try {
   CLI11_PARSE(app, argc, argv);
 
   if (draw->parsed()) {
-    const Patches source = patches(load_images(input), drawing);
-    RowMatrix<float> samples(source.count(), volume(source.shape()));
-    source.write(0, Tile<float>(samples.data(), samples.rows(), samples.cols()));
-    write_npy(output, samples);
+    write_samples(output, patches(load_images(input), drawing));
+  } else if (cut->parsed()) {
+    const VideoFiles clips = load_videos(input);
+    if (!cuts.empty()) cutting.cuts = example::read_cuts(cuts, clips).frames;
+    write_samples(output, blocks(clips, cutting));
   } else if (fixed_point) {
     time_fit<FastIca>(input, output, options);
   } else {

@@ -31,13 +31,18 @@ WORKLOADS = {"small": (8, 20_000, 63), "medium": (16, 100_000, 160)}  # patch, s
 
 def score(responses: Floats) -> tuple[float, float]:
     """The objective, mean log cosh y, and the gradient of N by k responses."""
-    y = responses.astype(np.float64)
-    y -= y.mean(axis=0)
-    y /= y.std(axis=0)
-    t = np.tanh(y)
-    g = t.T @ y / len(y)
-    g *= np.sign((1 - t * t).mean(axis=0) - np.diag(g))[:, None]
-    return float((np.abs(y) - np.log1p(np.abs(t))).mean()), float(np.abs(g - g.T).max() / 2)
+    mean = responses.mean(axis=0, dtype=np.float64)
+    pieces = np.array_split(responses, len(responses) // 20_000 + 1)
+    deviation = np.sqrt(sum(((piece - mean) ** 2).sum(axis=0) for piece in pieces) / len(responses))
+    objective, curvature, g = 0.0, np.zeros_like(mean), np.zeros((len(mean), len(mean)))
+    for piece in pieces:
+        y = (piece - mean) / deviation
+        t = np.tanh(y)
+        objective += float((np.abs(y) - np.log1p(np.abs(t))).sum())
+        curvature += (1 - t * t).sum(axis=0)
+        g += t.T @ y
+    g *= np.sign(curvature - np.diag(g))[:, None] / len(responses)
+    return objective / responses.size, float(np.abs(g - g.T).max() / 2)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <striate/analysis.hpp>
 #include <striate/striate.hpp>
 
 using namespace striate;
@@ -89,4 +90,8 @@ BENCHMARK_CAPTURE(timed, encode, [] { return model().encode(samples()); })->WALL
 BENCHMARK_CAPTURE(timed, log_density, [] { return model().log_density(samples()); })->WALL_CLOCK;
 BENCHMARK_CAPTURE(timed, sample, [] { return model().sample(100'000); })->WALL_CLOCK;
 BENCHMARK_CAPTURE(timed, respond, [] { return respond(model(), scenes()[0]); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, measure_bank, [] {
+  return measure_bank(filter_pictures(model()));
+})->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, moving_leaves, [] { return moving_leaves(); })->WALL_CLOCK;
 BENCHMARK_CAPTURE(timed, dead_leaves, [] { return dead_leaves(); })->WALL_CLOCK;

@@ -77,7 +77,8 @@ int main(int argc, char** argv) {
     const example::Bank of_basis{"basis functions", measure_bank(basis)};
     write_csv(results.file("filters.csv"), of_filters.units);
     write_csv(results.file("basis.csv"), of_basis.units);
-    add_tiling(results, of_filters, drawing.size, drawing.size);
+    add_tiling(results, "basis_tiling.svg", of_basis, drawing.size, drawing.size);
+    add_tiling(results, "filter_tiling.svg", of_filters, drawing.size, drawing.size);
     add_bandwidths(results, {of_filters, of_basis});
     add_medians(results, {of_filters, of_basis});
     if (cells) add_cells(results, filters, *cells);

@@ -47,6 +47,7 @@ Fields read_bank(const std::string& file, Shape shape) {
       array.size() > 0 && stored.size() >= (shape.empty() ? 3 : 2) && stored.size() <= 4, file,
       ": a bank is k × height × width or k × frames × height × width, but this has ", array.size(),
       " values on ", stored.size(), " axes. For one unit in each row, give --shape");
+  detail::require(shape.size() != 1 && shape.size() <= 3, "--shape must be Y,X or T,Y,X");
   const Shape unit(stored.begin() + 1, stored.end());
   if (shape.empty()) shape = unit;
   detail::require(volume(shape) == volume(unit), file, ": its units have ", volume(unit),
@@ -77,7 +78,6 @@ int main(int argc, char** argv) {
   command.add_option("bank", input, "A .npy of k×y×x or k×t×y×x values [built-in Gabors]");
   command.add_option("--shape", shape, "For flat rows, a unit's extents: Y,X or T,Y,X")
       ->delimiter(',')
-      ->expected(2, 3)
       ->allow_extra_args(false)
       ->check(CLI::Range(1, 1024).description(""));
   command
@@ -102,7 +102,7 @@ int main(int argc, char** argv) {
     };
     show("bank", "The bank.", fields);
     show("gabors", "The Gabor that fits each unit best.", fitted_gabors(fields, bank.units));
-    add_tiling(results, bank, detail::extent(fields, 2), detail::extent(fields, 3));
+    add_tiling(results, "tiling.svg", bank, detail::extent(fields, 2), detail::extent(fields, 3));
     add_bandwidths(results, {bank});
     add_medians(results, {bank});
     if (!cells_file.empty()) add_cells(results, fields, SimpleCells(cells_file));

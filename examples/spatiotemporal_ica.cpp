@@ -47,27 +47,13 @@ int main(int argc, char** argv) {
                         false);
     };
     const Components stills = complete_set(1, side);
-    const Components smaller = side > 8 ? complete_set(8, 8) : found;
+    const auto smaller = side > 8 ? std::optional(complete_set(8, 8)) : std::nullopt;
 
     add_animations(results, found);
     add_figure_2(results, found);
     add_figure_3ab(results, found);
-    draw_panels(results.figure(
-                    "figure_3cd.svg",
-                    detail::text("Figure 3c, d. The peaks of the spectra, for blocks of side ",
-                                 side, " on the left and ", smaller.shape()[1], " on the right.")),
-                {frequency_panel(found), frequency_panel(smaller)});
-    draw_panels(
-        results.figure("figure_3ef.svg",
-                       "Figure 3e, f. Left: velocity against spatial frequency. Right: the peak "
-                       "spatial frequencies of filters, from video and from its single frames."),
-        {velocity_panel(found), scale_panel(found, stills)});
-    results.add(Table{
-        "statistics",
-        "The paper's statistics, which were of other footage and 12×12×12 blocks. In brackets, "
-        "the components that each rests on.",
-        {"statistic", "here", "paper"},
-        statistics_of(found)});
+    add_figure_3cf(results, found, smaller, stills);
+    add_statistics(results, found);
     add_illusion(results, fit.model, found);
 
     write_npy(results.file("basis.npy"), found.basis);

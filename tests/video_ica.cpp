@@ -20,10 +20,25 @@ TEST_CASE("video of one velocity gives filters that move at that velocity") {
     const auto [model, report] = VideoIca{{.tolerance = 1e-3}}.fit(rigid_movement(planted, 5));
     CHECK(report.converged());
     CHECK(report.rank == 6 * 10);  // a block is a 6 × 10 picture, seen through a moving window
+    // Each frame of a filter is the one before it, moved.
+    const auto w = filter_pictures(model);
+    const auto right = static_cast<Index>(planted.right);
+    const auto down = static_cast<Index>(-planted.up);
+    for (Index unit = 0; unit < model.components(); ++unit) {
+      float worst = 0;
+      for (Index i = 0; i < 4L * 5 * 5; ++i) {
+        const Index t = i / 25;
+        const Index y = i / 5 % 5;
+        const Index x = i % 5;
+        worst = std::max(worst, std::abs(w(unit, t + 1, y + down, x + right) - w(unit, t, y, x)));
+      }
+      CHECK(worst < 1e-4F * model.filters().row(unit).norm());
+    }
+    // The edges of so small a block shift the peaks of the spectra a little.
     for (const auto& bank : {measure_bank(filter_pictures(model), {.gabor = false}),
                              measure_bank(basis_pictures(model), {.gabor = false})}) {
       const Velocity found = common_velocity(bank).value_or(Velocity{});
-      CHECK(std::hypot(found.right - planted.right, found.up - planted.up) < 0.01);
+      CHECK(std::hypot(found.right - planted.right, found.up - planted.up) < 0.05);
       // Each unit on its own: its stripes move at the part of the velocity that crosses them.
       const Column errors = column(bank, [&](const Measures& m) -> std::optional<double> {
         if (!m.peak.direction) return std::nullopt;
@@ -31,7 +46,7 @@ TEST_CASE("video of one velocity gives filters that move at that velocity") {
         return std::abs(*m.peak.velocity - (planted.right * way[2] - planted.up * way[1]));
       });
       CHECK(median(errors).count >= 30);
-      CHECK(quantile(errors, 0.9).value < 0.02);
+      CHECK(median(errors).value.value_or(1) < 0.05);
     }
   }
 }

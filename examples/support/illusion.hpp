@@ -63,7 +63,8 @@ inline void add_illusion(Results& results, const striate::Linear<float, striate:
   std::vector<striate::SpaceTime> diagrams;
   for (const Index unit : all.examples()) {
     if (!all.of_filters[unit].fit.good()) continue;
-    const auto shown = show_moving_gabor(model, unit, all.of_filters[unit].fit.gabor, 12);
+    const auto shown =
+        show_moving_gabor(model, unit, all.of_filters[unit].fit.gabor, all.diagram_zoom());
     diagrams.insert(diagrams.end(), shown.begin(), shown.begin() + 2);
   }
   if (diagrams.empty()) return;

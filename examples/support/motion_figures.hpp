@@ -3,6 +3,7 @@
 // The figures and statistics of van Hateren & Ruderman (1998), for any space-time model.
 
 #include <algorithm>
+#include <optional>
 #include <sstream>
 #include <striate/media.hpp>
 #include <striate/video.hpp>
@@ -35,6 +36,8 @@ struct Components {
   }
   [[nodiscard]] Field basis_function(Index unit) const { return {shape(), &basis(unit, 0, 0, 0)}; }
   [[nodiscard]] Field filter(Index unit) const { return {shape(), &filters(unit, 0, 0, 0)}; }
+
+  [[nodiscard]] Index diagram_zoom() const { return std::clamp<Index>(146 / shape()[1], 1, 32); }
 
   /// Up to `most` units at equal steps from the first to the last.
   [[nodiscard]] std::vector<Index> spread(Index most) const {
@@ -88,7 +91,7 @@ inline Fields select(const std::vector<const Fields*>& banks, const std::vector<
 /// Each diagram and then its envelope, in five shades, with `across` such pairs in a row.
 inline striate::Picture diagram_mosaic(const std::vector<striate::SpaceTime>& diagrams,
                                        Index across) {
-  constexpr Index zoom = 8;  // rows for each frame
+  const Index zoom = std::lround(1 / diagrams[0].spacing);  // a frame is as long as a pixel
   const Index frames = striate::detail::extent(diagrams[0].diagram, 0);
   const Index width = striate::detail::extent(diagrams[0].diagram, 1);
   auto pictures = striate::detail::make_tensor<double>(Index{2 * std::ssize(diagrams)},
@@ -100,7 +103,7 @@ inline striate::Picture diagram_mosaic(const std::vector<striate::SpaceTime>& di
       for (Index x = 0; x < width; ++x) {
         const auto between = [&](const xt::xtensor<double, 2>& values) {
           return std::lerp(values(y / zoom, x), values((y + zoom - 1) / zoom, x),
-                           static_cast<double>(y % zoom) / zoom);
+                           static_cast<double>(y % zoom) / static_cast<double>(zoom));
         };
         pictures(i, y, x) = between(diagram);
         pictures(i + 1, y, x) = 1 - std::min(std::floor(5 * between(envelope) / top), 4.0) / 2;
@@ -129,8 +132,9 @@ inline void add_figure_2(Results& results, const Components& all) {
   std::vector<striate::SpaceTime> diagrams;
   for (const Index unit : units) {
     const double direction = *all.of_filters[unit].peak.direction;
-    diagrams.push_back(striate::space_time(all.basis_function(unit), direction, 12));
-    diagrams.push_back(striate::space_time(all.filter(unit), direction, 12));
+    diagrams.push_back(
+        striate::space_time(all.basis_function(unit), direction, all.diagram_zoom()));
+    diagrams.push_back(striate::space_time(all.filter(unit), direction, all.diagram_zoom()));
   }
   results.report["figure_2_units"] = units;
   const Index side = all.shape()[1];
@@ -197,7 +201,7 @@ inline std::string frequency_panel(const Components& all) {
 inline std::string velocity_panel(const Components& all) {
   const striate::PeakColumns a(all.of_basis);
   const striate::PeakColumns w(all.of_filters);
-  return panel({"spatial frequency (cycles per pixel)", 1.0 / 64, 1, true},
+  return panel({"spatial frequency (cycles per pixel)", 1.0 / 128, 1, true},
                {"velocity (pixels per frame)", 0.005, 50, true},
                {{"basis functions", circles, a.spatial, a.velocity},
                 {"filters", dots, w.spatial, w.velocity}});
@@ -207,6 +211,22 @@ inline std::string scale_panel(const Components& video, const Components& frames
   return histograms({"peak spatial frequency (cycles per pixel)", 1.0 / 32, 1, true}, 15,
                     {{"video", striate::PeakColumns(video.of_filters).spatial},
                      {"single frames", striate::PeakColumns(frames.of_filters).spatial}});
+}
+
+inline void add_figure_3cf(Results& results, const Components& all,
+                           const std::optional<Components>& smaller, const Components& stills) {
+  std::string caption = "Figure 3c. The peaks of the spectra.";
+  std::vector<std::string> peaks{frequency_panel(all)};
+  if (smaller) {
+    caption += " On the right, figure 3d: those of a complete set of 8×8×8.";
+    peaks.push_back(frequency_panel(*smaller));
+  }
+  draw_panels(results.figure("figure_3cd.svg", caption), peaks);
+  draw_panels(
+      results.figure("figure_3ef.svg",
+                     "Figure 3e, f. Left: velocity against spatial frequency. Right: the peak "
+                     "spatial frequencies of filters, from video and from its single frames."),
+      {velocity_panel(all), scale_panel(all, stills)});
 }
 
 /// The paper's statistics, in its order.
@@ -236,6 +256,15 @@ inline std::vector<TableRow> statistics_of(const Components& all) {
       row("slope of that for filters", cell(s.filters.velocity.slope), -1.28),
       row("median group ÷ phase velocity: basis", cell(s.basis.drift)),
       row("median group ÷ phase velocity: filters", cell(s.filters.drift))};
+}
+
+inline void add_statistics(Results& results, const Components& all) {
+  results.add(
+      Table{"statistics",
+            "The paper's statistics, which were of other footage and 12×12×12 blocks. In brackets, "
+            "the components that each rests on.",
+            {"statistic", "here", "paper"},
+            statistics_of(all)});
 }
 
 }  // namespace example

@@ -68,7 +68,7 @@ inline std::string panel(const Scale& x, Scale y, const std::vector<Series>& all
   }
   std::ostringstream script;
   std::ostringstream data;
-  script << "unset logscale\nset key above\n";
+  script << "unset logscale\nset key above vertical left Left reverse\nset format '%.3g'\n";
   for (const auto& [name, scale] : {std::pair{'x', x}, std::pair{'y', y}}) {
     script << "set " << name << "range [" << scale.low << ':' << scale.high << "]\nset " << name
            << "label '" << scale.label << "'\n";

@@ -21,7 +21,8 @@ struct Bank {
 };
 
 /// Each unit as a line along its stripes, and as a point at its peak frequency.
-inline void add_tiling(Results& results, const Bank& bank, Index height, Index width) {
+inline void add_tiling(Results& results, const std::string& file, const Bank& bank, Index height,
+                       Index width) {
   Series places{bank.name, lines, {}, {}};
   Series peaks{bank.name, dots, {}, {}};
   for (const Measures& unit : bank.units) {
@@ -37,7 +38,7 @@ inline void add_tiling(Results& results, const Bank& bank, Index height, Index w
     places.x.emplace_back();
     places.y.emplace_back();
   }
-  draw_panels(results.figure("tiling.svg",
+  draw_panels(results.figure(file,
                              "Tiling of space and of frequency. Left: the position, "
                              "orientation and length of each unit. Right: the peak of its "
                              "spectrum, and that peak's mirror image."),

@@ -190,7 +190,8 @@ TEST_CASE("speeds have the density 1/(v + v0) squared") {
 TEST_CASE("leaves move, and occlude or add up") {
   MovingLeavesOptions options{
       .leaves = {.count = 1, .size = 32, .smallest_radius = 4, .largest_radius = 16, .noise = 0},
-      .frames = 9};
+      .frames = 9,
+      .speeds = {.fastest = 0.5}};
   const Clip moving = moving_leaves(options)[0];
   CHECK(mismatch(moving, 1, 0, 0) > 0);
   CHECK(mismatch(moving, 8, 0, 0) > 3 * mismatch(moving, 1, 0, 0));

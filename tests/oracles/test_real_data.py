@@ -9,6 +9,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 from sklearn.decomposition import FastICA
+from test_video import decode
 
 DATA = Path(os.environ["STRIATE_DATA"])
 
@@ -74,3 +75,31 @@ def test_a_large_jpeg_gives_no_block_artefacts(example, tmp_path):
 
     assert oblique_edges() > 0.4
     assert oblique_edges("--downsample", 1) < 0.1
+
+
+def test_real_videos_read_as_ffmpeg_reads_them(probe):
+    files = [*DATA.glob("formats/video/*"), *DATA.glob("formats/y4m/*"), DATA / "video/bikes.mkv"]
+    assert len(files) == 6
+    for file in files:
+        clip = probe("video", file, 1, 0)
+        assert np.abs(clip - decode(file, clip.shape)).max() < 1.01 / 255, file.name
+
+
+def test_filters_of_real_video_move_faster_at_coarser_scales(example):
+    clips = [DATA / "video/bikes.mkv", *sorted(DATA.glob("video/davis_b*"))]
+    out = example(
+        "spatiotemporal_ica",
+        *clips,
+        "--cuts",
+        DATA / "video/index.tsv",
+        "--block",
+        6,
+        "--samples",
+        40_000,
+    )
+    report = json.loads((out / "report.json").read_text())
+    assert report["converged"]
+    assert report["files"][0]["cuts"] == [30, 76, 137, 187, 242]
+    here = {name: row["here"]["value"] for name, row in report["statistics"].items()}
+    assert here["log spatial frequency against log velocity, r: filters"] < -0.3
+    assert here["median filter ÷ basis frequency: spatial"] > 1.3

@@ -23,11 +23,29 @@ struct GaborFit {
 
 namespace detail {
 
+/// Eigen's QR, whose Q the optimiser only ever applies to one vector. Eigen's own way of doing that
+/// is made for matrices, and takes longer to compile than all of the analysis.
+struct VectorQr : Eigen::ColPivHouseholderQR<Matrix<double>> {
+  using ColPivHouseholderQR::ColPivHouseholderQR;
+
+  [[nodiscard]] const VectorQr& matrixQ() const { return *this; }
+  [[nodiscard]] const VectorQr& adjoint() const { return *this; }
+
+  /// Qᵀx.
+  Vector<double> operator*(Vector<double> x) const {
+    for (Index i = 0; i < hCoeffs().size(); ++i) {
+      reflect(hCoeffs()(i), &matrixQR().coeffRef(i, i), &x(i), x.size() - i);
+    }
+    return x;
+  }
+};
+
 /// The residuals of a Gabor, as Eigen's Levenberg–Marquardt wants them. That knows no bounds, so
 /// each parameter is its range's middle plus half that range times the sine of an unknown.
 class GaborResiduals : public Eigen::DenseFunctor<double> {
  public:
   using Parameters = GaborSampler::Slopes;
+  using QRSolver = VectorQr;
 
   GaborResiduals(const Field& field, const Gabor& start)
       : DenseFunctor(unknowns(field), static_cast<int>(field.values().size())),

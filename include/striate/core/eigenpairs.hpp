@@ -48,10 +48,7 @@ inline Eigenpairs eigenpairs(Matrix<double> symmetric) {
     for (Index i = n - 2; i >= 0; --i) {
       const double* v = &packed(i + 1, i);
       for (Index j = job * band; j < end; ++j) {
-        double* x = &pairs.vectors(i + 1, j);
-        const double along = h(i) * (x[0] + detail::dot(v + 1, x + 1, n - i - 2));
-        x[0] -= along;
-        detail::add_scaled(-along, v + 1, x + 1, n - i - 2);
+        detail::reflect(h(i), v, &pairs.vectors(i + 1, j), n - i - 1);
       }
     }
   });

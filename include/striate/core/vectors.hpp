@@ -32,6 +32,13 @@ template <Real Scalar>
   Values<Scalar>(y, count) += a * ConstValues<Scalar>(x, count);
 }
 
+/// x ← (I − hvvᵀ)x, for a reflection as Eigen packs it: the first entry of v stands for 1.
+inline void reflect(double h, const double* v, double* x, Index count) {
+  const double along = h * (x[0] + dot(v + 1, x + 1, count - 1));
+  x[0] -= along;
+  add_scaled(-along, v + 1, x + 1, count - 1);
+}
+
 /// x ← ax + b.
 template <Real Scalar>
 [[gnu::noinline]] void scale(Scalar* x, Index count, Scalar a, Scalar b) {

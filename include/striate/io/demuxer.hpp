@@ -2,10 +2,6 @@
 
 // The packets of a video file, through FFmpeg's libavformat.
 
-extern "C" {
-#include <libavformat/avformat.h>
-}
-
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -13,8 +9,9 @@ extern "C" {
 #include <mutex>
 #include <optional>
 
-#include "striate/io/file.hpp"
+#include "striate/io/folder.hpp"
 #include "striate/io/luma.hpp"
+#include "striate/io/video_bytes.hpp"
 
 namespace striate::detail::ffmpeg {
 
@@ -41,18 +38,18 @@ class Quiet {
 /// The main video stream of one local file.
 class Demuxer {
  public:
-  explicit Demuxer(const std::filesystem::path& path)
-      : bytes_(static_cast<std::int64_t>(InputFile(path).left())) {
-    // None of these formats names other files, as a playlist does.
+  explicit Demuxer(const std::filesystem::path& path) : bytes_(path) {
+    // It may open nothing, and none of these formats names other files, as a playlist does.
     AVDictionary* settings = nullptr;
-    av_dict_set(&settings, "protocol_whitelist", "file", 0);
+    av_dict_set(&settings, "protocol_whitelist", "none", 0);
     av_dict_set(&settings, "format_whitelist",
                 "mov,matroska,avi,yuv4mpegpipe,mpegts,mpeg,mpegvideo,flv,ogg,asf,gif,nut,mxf,dv,"
                 "ivf,h264,hevc,m4v",
                 0);
-    AVFormatContext* opened = nullptr;
+    AVFormatContext* opened = avformat_alloc_context();
+    if (opened != nullptr) opened->pb = bytes_.io();
     const int status =
-        avformat_open_input(&opened, ("file:" + path.string()).c_str(), nullptr, &settings);
+        avformat_open_input(&opened, lower_extension(path).c_str(), nullptr, &settings);
     av_dict_free(&settings);
     check(status, "it is not a video, or it is truncated or damaged");
     file_.reset(opened);
@@ -114,7 +111,8 @@ class Demuxer {
   /// Two demuxers take a cut for the end of the file.
   void require_whole() const {
     const std::string_view format = file_->iformat->name;
-    require(format != "yuv4mpegpipe" || reached_byte_ >= bytes_, "its last frame is truncated");
+    require(format != "yuv4mpegpipe" || reached_byte_ >= bytes_.size(),
+            "its last frame is truncated");
     if (!format.starts_with("matroska")) return;
     const double stated = static_cast<double>(file_->duration) / AV_TIME_BASE;
     require(file_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
@@ -127,7 +125,7 @@ class Demuxer {
   };
 
   Quiet quiet_;
-  std::int64_t bytes_;
+  VideoBytes bytes_;
   std::unique_ptr<AVFormatContext, Close> file_;
   AVStream* stream_ = nullptr;
   Owned<AVPacket> packet_ = own(av_packet_alloc());

@@ -52,6 +52,8 @@ class InputFile {
 
   [[nodiscard]] std::size_t left() const { return left_; }
 
+  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
+
   void read(void* to, std::size_t count) {
     require(count <= left_ && (count == 0 || std::fread(to, 1, count, file_.get()) == count),
             "the file is truncated");
