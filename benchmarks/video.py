@@ -74,8 +74,8 @@ def paper(footage: Footage) -> None:
 
     def two_hundred_iterations(every: int) -> float:
         contest = Contest(footage.driver, Path(), x[::every].copy(), len(filters), 0)
-        one, four = (contest.sklearn("", tol=0, max_iter=n).seconds for n in (1, 4))
-        return one + 199 * (four - one) / 3
+        two, eight = (contest.sklearn("", tol=0, max_iter=n).seconds for n in (2, 8))
+        return two + 198 * (eight - two) / 6
 
     # Part of an iteration does not grow with the samples, so the line goes through two slices.
     few, many = two_hundred_iterations(64), two_hundred_iterations(4)

@@ -82,3 +82,38 @@ TEST_CASE("the exponential of a generator is its rotation") {
     CHECK(gap(matrix_exp(Exact{{0, -angle}, {angle, 0}}), rotation) < 1e-13);
   }
 }
+
+TEST_CASE("a product in 8 bits is within its rounding, whatever each row's scale and the layout") {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    Random random(seed);
+    Matrix<float> a = random.normal<float>(2 + random.below(40), 300);
+    Matrix<float> b = random.normal<float>(300, 2 + random.below(40));
+    for (Index i = 0; i < a.rows(); ++i)
+      a.row(i) *= i == 1 ? 0 : std::exp(5 * static_cast<float>(random.normal()));
+    b.col(0) *= 1e6;
+    const Exact truth = times(exact(a), exact(b));
+    const Exact bound =
+        1e-30 + 0.005 * times(exact(a).rowwise().norm(), exact(b).colwise().norm()).array();
+    const RowMatrix<float> a_rows = a;
+    const RowMatrix<float> b_rows = b;
+    Matrix<float> c(a.rows(), b.cols());
+    multiply(a, b_rows, c, Precision::int8);
+    CHECK(((exact(c) - truth).array().abs() <= bound.array()).all());
+    multiply_add(a_rows, b, c, Precision::int8);
+    CHECK(((exact(c) / 2 - truth).array().abs() <= bound.array()).all());
+    a(0, 7) = NAN;
+    multiply(a, b, c, Precision::int8);
+    CHECK(c.row(0).array().isNaN().all());
+  }
+}
+
+TEST_CASE("a large product has the same bits on any number of threads") {
+  const Matrix<float> a = Random(0).normal<float>(260, 250);
+  const Matrix<float> b = Random(1).normal<float>(301, 250);
+  const auto both = [&] { return product(product(a, b.transpose()), product(b, b.transpose())); };
+  const Matrix<float> c = on_threads(3, both);
+  CHECK(on_threads(1, both) == c);
+  const Exact row = times(times(times(exact(a.topRows(1)), exact(b.transpose())), exact(b)),
+                          exact(b.transpose()));
+  CHECK(gap(exact(c.topRows(1)), row) < 1e-5 * row.norm());
+}

@@ -93,3 +93,14 @@ def test_bad_input_names_its_cause_and_leaves_results_alone(example, tmp_path):
     ]:
         assert cause in example(*line, status=1)
     assert {file.name: file.read_bytes() for file in out.iterdir()} == before
+
+
+def test_hundreds_of_sources_survive_the_passes_in_8_bits(example, tmp_path):
+    rng = np.random.default_rng(0)
+    sources = np.hstack([rng.laplace(size=(60_000, 380)), rng.uniform(-2, 2, (60_000, 10))])
+    sources[77, 5] = 300  # it sets the step of a whole tile
+    np.save(tmp_path / "x.npy", (sources @ rng.normal(size=(390, 390))).astype("f4"))
+    out = example("separate", tmp_path / "x.npy")
+    assert report(out)["converged"]
+    match = sources.T @ np.load(out / "sources.npy") / len(sources) / sources.std(axis=0)[:, None]
+    assert np.abs(match).max(axis=1).min() > 0.98

@@ -12,8 +12,7 @@
 #include <vector>
 
 #include "striate/core/error.hpp"
-#include "striate/core/strided.hpp"
-#include "striate/core/threads.hpp"
+#include "striate/core/quantised.hpp"
 
 namespace striate::detail::onednn {
 
@@ -52,7 +51,8 @@ using Layout = std::array<dnnl_dim_t, 5>;
 
 template <class Element>
 Layout layout(Strided<Element> x) {
-  return {sizeof(Element) == 2 ? dnnl_bf16 : dnnl_f32, x.rows(), x.cols(), x.by_rows ? x.stride : 1,
+  constexpr auto narrow = sizeof(Element) == 1 ? dnnl_s8 : dnnl_bf16;
+  return {sizeof(Element) == 4 ? dnnl_f32 : narrow, x.rows(), x.cols(), x.by_rows ? x.stride : 1,
           x.by_rows ? 1 : x.stride};
 }
 
@@ -168,6 +168,28 @@ void multiply_rounded(Strided<const Scalar> a, Strided<const Scalar> b, Strided<
       STRIATE_SIMD
       for (Index i = 0; i < c.length; ++i) to[i] = (add ? to[i] : 0) + double{lines(i, line)};
     }
+  }
+}
+
+inline void multiply_quantised(Strided<const float> a, Strided<const float> b, Strided<float> c,
+                               bool add) {
+  thread_local Quantised left;
+  thread_local Quantised right;
+  thread_local Vector<float> buffer;
+  left.assign(a);
+  right.assign(b.transposed());
+  if (add) buffer.resize(c.lines * c.length);
+  const Strided<float> sums =
+      add ? Strided<float>{buffer.data(), c.lines, c.length, c.length, true} : c;
+  multiply(left.whole(), right.whole().transposed(), sums, false);
+  const float* across = right.steps();
+  for (Index line = 0; line < c.lines; ++line) {
+    const float down = left.steps()[line];
+    const float* from = sums.data + line * sums.stride;
+    float* to = c.data + line * c.stride;
+    const float kept = add ? 1 : 0;
+    STRIATE_SIMD
+    for (Index i = 0; i < c.length; ++i) to[i] = kept * to[i] + from[i] * down * across[i];
   }
 }
 

@@ -15,9 +15,10 @@ namespace detail {
 /// Samples in a tile: enough for an efficient product, few enough that the tile, its responses and
 /// their slopes stay in a core's second-level cache together. Very wide samples have filters
 /// that no cache holds, and then a long tile pays for reading those.
-inline Index tile_rows(Index width) {
-  if (width >= 1024) return 1024;
-  return 64 * std::clamp<Index>(1024 / std::max<Index>(width, 1), 4, 32);
+inline Index tile_rows(Index width, Index run = 1) {
+  const Index rows =
+      width >= 1024 ? 1024 : 64 * std::clamp<Index>(1024 / std::max<Index>(width, 1), 4, 32);
+  return std::max(rows - rows % run, run);
 }
 
 struct NoSums {
@@ -38,7 +39,7 @@ template <Real Scalar, class Source, class Sums, class Kernel>
   const Index count = source.count();
   Index rows = detail::tile_rows(volume(source.shape()));
   if constexpr (std::same_as<Source, detail::HeldSamples<Scalar>>) {
-    rows = std::max(rows - rows % source.run, source.run);
+    rows = detail::tile_rows(source.rows.cols(), source.run);
   }
   const Index tiles = (count + rows - 1) / rows;
   const Index chunks = std::min<Index>(tiles, 64);

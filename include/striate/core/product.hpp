@@ -16,7 +16,7 @@
 
 namespace striate {
 
-/// Whether `Precision::bfloat16` is honoured. Where it is not, products are at full precision.
+/// Whether the lower precisions are honoured. Where they are not, products are at full precision.
 inline bool has_bfloat16() {
 #ifdef STRIATE_ONEDNN
   return detail::onednn::has_bfloat16();
@@ -94,7 +94,13 @@ template <Real Scalar>
   };
   if (c.rows() == 0 || c.cols() == 0 || a.cols() == 0) return clear();
 #ifdef STRIATE_ONEDNN
-  if (precision == Precision::bfloat16 && has_bfloat16()) {
+  if constexpr (std::same_as<Scalar, float>) {
+    // A longer sum could overflow 32 bits.
+    if (precision == Precision::int8 && has_bfloat16() && a.cols() <= 1 << 16) {
+      return onednn::multiply_quantised(b.transposed(), a.transposed(), c.transposed(), add);
+    }
+  }
+  if (precision != Precision::full && has_bfloat16()) {
     return onednn::multiply_rounded(b.transposed(), a.transposed(), c.transposed(), add);
   }
   if constexpr (std::same_as<Scalar, float>) {

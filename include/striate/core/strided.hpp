@@ -12,6 +12,9 @@ namespace striate {
 enum class Precision {
   full,
   bfloat16,  ///< Rounded to 8 significant bits, where `has_bfloat16` says that this is faster.
+  /// Whole numbers up to 127, times a step for each row of the left factor and column of the right.
+  /// It is twice as fast again, in the same places. For `double` it means `bfloat16`.
+  int8,
 };
 
 namespace detail {

@@ -4,6 +4,7 @@
 
 #include "striate/core/pass.hpp"
 #include "striate/core/product.hpp"
+#include "striate/core/quantised.hpp"
 #include "striate/objective/objective.hpp"
 
 namespace striate {
@@ -12,10 +13,16 @@ namespace striate {
 struct Request {
   Index samples;  ///< The size of the subsample.
   Precision precision = Precision::full;
-  bool pair_curvature = false;  ///< It costs one more product.
+  bool pair_curvature = false;  ///< It costs one more product, on part of the samples.
 };
 
 namespace detail {
+
+/// The items on which the pair curvature is measured: whole tiles, and enough to scale steps by.
+inline Index curvature_items(Index items, Index width, Index run) {
+  const Index tile = tile_rows(width, run);
+  return std::min(items, (std::max<Index>(40 * width, 20'000) * run + tile - 1) / tile * tile);
+}
 
 /// For a tile Z (n×d): responses Y = ZWᵀ, the objective's slope Ψ, and the sums ΨᵀZ and Ψ′ᵀY².
 /// The first `units` rows of W are judged by the objective. Any others only enter Y².
@@ -29,10 +36,10 @@ struct AveragingKernel {
   Request request;
   Matrix<Scalar> y{}, value{}, slope{}, curvature{};
 
-  void operator()(ConstTile<Scalar> z, Index /*first*/, Averages<Scalar>& sums) {
+  void operator()(ConstTile<Scalar> z, Index first, Averages<Scalar>& sums) {
     const Index n = z.rows();
     const Index group = Separable<Objective> ? 1 : units;
-    const bool pairs = request.pair_curvature;
+    const bool pairs = request.pair_curvature && first < curvature_items(all.rows(), z.cols(), run);
     y.resize(n, pairs ? w.rows() : units);
     value.resize(n, group);
     slope.resize(n, units);
@@ -70,13 +77,20 @@ struct AveragingKernel {
   }
 };
 
-/// Rounding errors in the samples average out, but a pass in bfloat16 really measures the rounded
-/// filters w + δ. Takes the result back to w along the mean curvature.
+/// Rounding errors in the samples average out, but a pass at low precision really measures the
+/// rounded filters w + δ. Takes the result back to w along the mean curvature.
 template <Real Scalar>
-void undo_rounding(Averages<Scalar>& averages, const Matrix<Scalar>& w) {
+void undo_rounding(Averages<Scalar>& averages, const Matrix<Scalar>& w, Precision precision) {
+  Quantised whole;
+  if constexpr (std::same_as<Scalar, float>) {
+    if (precision == Precision::int8) whole.assign(strided<const float>(w));
+  }
+  const bool quantised = whole.steps() != nullptr;
   for (Index j = 0; j < w.cols(); ++j) {
     for (Index i = 0; i < averages.value.size(); ++i) {
-      const Scalar delta = from_bfloat16(to_bfloat16(static_cast<float>(w(i, j)))) - w(i, j);
+      const Scalar delta =
+          (quantised ? whole(i, j) : from_bfloat16(to_bfloat16(static_cast<float>(w(i, j))))) -
+          w(i, j);
       const Scalar bend = averages.curvature(i) * delta;
       averages.value(i) -= static_cast<double>((averages.gradient(i, j) - bend / 2) * delta);
       averages.gradient(i, j) -= bend;
@@ -98,9 +112,10 @@ Averages<Scalar> average(const HeldSamples<Scalar>& z, const Objective& objectiv
   scale(averages.value, share);
   scale(averages.gradient, share);
   scale(averages.curvature, share);
-  scale(averages.pair_curvature, share);
-  if (request.precision == Precision::bfloat16 && has_bfloat16()) {
-    undo_rounding(averages, w);
+  scale(averages.pair_curvature,
+        1 / static_cast<double>(curvature_items(z.count(), w.cols(), z.run)));
+  if (request.precision != Precision::full && has_bfloat16()) {
+    undo_rounding(averages, w, request.precision);
   }
   if constexpr (TwoSided<Objective, Scalar>) objective.orient(averages, w);
   return averages;

@@ -15,7 +15,7 @@ namespace striate {
 /// L-BFGS on the filters, preconditioned by the measured curvature of each pair of units.
 ///
 /// It works in stages, each no more exact than it needs to be: on a subsample that doubles, then on
-/// all samples in bfloat16, and last at full precision. Only the last can end in convergence.
+/// all samples at low precision, and last at full precision. Only the last can end in convergence.
 ///
 /// From a random start it opens with fixed-point steps, if the objective allows them. Random
 /// filters give nearly Gaussian responses, among which descent settles on chance outliers and
@@ -24,6 +24,7 @@ struct QuasiNewton {
   Index memory = 10;      ///< Past steps kept, at two k×m matrices each.
   bool subsample = true;  ///< Whether to begin on a subsample. A warm start never does.
   bool bfloat16 = true;   ///< Whether to begin in bfloat16, where that is faster.
+  bool int8 = true;       ///< And there, with hundreds of dimensions, in 8 bits before that.
 
   /// Filters, and what a pass found there.
   template <Real Scalar>
@@ -96,6 +97,10 @@ struct QuasiNewton {
   template <class P>
   [[nodiscard]] Request first_stage(const P& problem) const {
     Request stage{problem.samples(), detail::early_precision(problem, bfloat16)};
+    if (int8 && stage.precision != Precision::full && problem.dimensions() >= 384 &&
+        !problem.warm()) {
+      stage.precision = Precision::int8;
+    }
     const Index fewest = std::max<Index>(64 * problem.dimensions(), 2000);
     while (subsample && !problem.warm() && stage.samples / 2 >= fewest) stage.samples /= 2;
     return stage;
@@ -240,11 +245,16 @@ struct QuasiNewton {
       const bool partial = stage.samples < problem.samples();
       const double sampling_error = partial && !state.opening ? 0.3 / std::sqrt(stage.samples) : 0;
       const Index allowed = state.stage_began == 0 && !state.opening ? 30 : 18;
-      if (gain == Gain::clear && progress.gradient > std::max(sampling_error, limits.tolerance) &&
+      const bool coarse = stage.precision == Precision::int8 && !partial && !state.opening;
+      const double enough = std::max({sampling_error, limits.tolerance, coarse ? 2e-3 : 0});
+      if (gain == Gain::clear && progress.gradient > enough &&
           !(partial && state.iterations >= state.stage_began + allowed)) {
         break;
       }
-      if (!partial) stage.precision = Precision::full;
+      if (!partial) {
+        stage.precision =
+            coarse && progress.gradient > limits.tolerance ? Precision::bfloat16 : Precision::full;
+      }
       stage.samples = 3 * stage.samples > problem.samples() ? problem.samples() : 2 * stage.samples;
       state.stage_began = state.iterations;
       measure(problem, state, state.point, partial && !state.opening);
