@@ -97,7 +97,7 @@ def test_bad_input_names_its_cause_and_leaves_results_alone(example, tmp_path):
 
 def test_hundreds_of_sources_survive_the_passes_in_8_bits(example, tmp_path):
     rng = np.random.default_rng(0)
-    sources = np.hstack([rng.laplace(size=(60_000, 380)), rng.uniform(-2, 2, (60_000, 10))])
+    sources = np.hstack([rng.laplace(size=(120_000, 380)), rng.uniform(-2, 2, (120_000, 10))])
     sources[77, 5] = 300  # it sets the step of a whole tile
     np.save(tmp_path / "x.npy", (sources @ rng.normal(size=(390, 390))).astype("f4"))
     out = example("separate", tmp_path / "x.npy")

@@ -67,7 +67,7 @@ def test_a_large_jpeg_gives_no_block_artefacts(example, tmp_path):
     Image.fromarray(coded.astype("u1")).resize((4032, 3024)).save(tmp_path / "a.jpg", quality=50)
 
     def oblique_edges(*options):
-        out = example("ica", tmp_path / "a.jpg", "--patch", 12, "--samples", 40_000, *options)
+        out = example("ica", tmp_path / "a.jpg", "--patch", 12, "--samples", 100_000, *options)
         power = np.abs(np.fft.fft2(np.load(out / "filters.npy"), (25, 25))) ** 2
         angle = np.arctan2(*np.meshgrid(np.fft.fftfreq(25), np.fft.fftfreq(25)))
         obliqueness = (power * np.sin(2 * angle)).sum(axis=(1, 2)) / power.sum(axis=(1, 2))
