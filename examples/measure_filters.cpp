@@ -96,8 +96,9 @@ int main(int argc, char** argv) {
     const MosaicOptions layout{.zoom = std::clamp<Index>(48 / detail::extent(fields, 3), 1, 8)};
     const auto show = [&](const std::string& name, const std::string& caption,
                           const Fields& values) {
-      if (values.shape()[1] == 1)
+      if (values.shape()[1] == 1) {
         return write_image(results.figure(name + ".png", caption), mosaic(values, layout));
+      }
       write_animation(results.figure(name + ".gif", caption), moving_mosaic(values, layout));
     };
     show("bank", "The bank.", fields);

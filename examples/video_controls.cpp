@@ -206,8 +206,9 @@ int main(int argc, char** argv) {
         controls.learn(many_speeds));
     for (const auto& [name, bank] :
          {std::pair{"basis", &rigid.of_basis}, std::pair{"filters", &rigid.of_filters}}) {
-      if (const auto v = common_velocity(*bank))
+      if (const auto v = common_velocity(*bank)) {
         results.report["one_velocity"][name] = {{"right", v->right}, {"up", v->up}};
+      }
     }
     draw_panels(results.figure("velocities.svg",
                                "Velocity against spatial frequency, for one velocity on the left "

@@ -20,6 +20,7 @@ struct Cuts {
 /// Whether a name is the end of a clip's path, with or without its extension.
 inline bool is_name_of(const std::string& name, const std::filesystem::path& clip) {
   std::filesystem::path whole = std::filesystem::absolute(clip).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
   const std::string end = (std::filesystem::path("/") / name).lexically_normal().string();
   return whole.string().ends_with(end) || whole.replace_extension().string().ends_with(end);
 }
@@ -30,12 +31,16 @@ inline std::vector<Row> names_and_cuts(std::vector<Row> rows) {
     return heading.find("cut") != std::string::npos;
   };
   const auto names_clips = [](const std::string& heading) {
-    return heading == "clip" || heading == "file" || heading == "video" || heading == "name";
+    return heading.starts_with("clip") || heading.starts_with("file") ||
+           heading.starts_with("video") || heading == "name";
   };
   for (auto heading = rows.begin(); heading != rows.end(); ++heading) {
     const auto clip = find_column(*heading, names_clips);
     const auto cuts = find_column(*heading, names_cuts);
-    if (!clip || !cuts) continue;
+    if (!clip || !cuts || clip == cuts) continue;
+    striate::detail::require(
+        !find_column(Row(heading->begin() + std::ptrdiff_t(*cuts) + 1, heading->end()), names_cuts),
+        "several headings contain 'cut': put all of a clip's cuts under one");
     std::vector<Row> kept;
     for (auto row = std::next(heading); row != rows.end(); ++row) {
       // Cuts that were typed without quotes spill into further cells.
@@ -61,10 +66,12 @@ inline Cuts read_cuts(const std::filesystem::path& path, const striate::VideoFil
     for (const Row& row : rows) {
       std::string list;
       for (std::size_t i = 1; i < row.size(); ++i) list += row[i] + " ";
-      std::replace(list.begin(), list.end(), ',', ' ');
+      std::replace_if(
+          list.begin(), list.end(), [](char c) { return c == ',' || c == ';'; }, ' ');
       std::istringstream words(list);
       std::vector<striate::Index> frames;
       for (std::string word; words >> word;) {
+        if (word.ends_with(".0")) word.resize(word.size() - 2);  // as pandas writes beside blanks
         frames.push_back(number_in<striate::Index>(word, "a cut of " + row[0]));
       }
       std::size_t matches = 0;

@@ -96,8 +96,9 @@ class Footage {
                         " per second; velocities are per frame"));
     }
     if (unused > 0) results.note(text("clips too short or small to give a block: ", unused));
-    for (const std::string& name : cuts_.unmatched)
+    for (const std::string& name : cuts_.unmatched) {
       results.note("there are cuts, but no clip, for " + name);
+    }
   }
 
  private:

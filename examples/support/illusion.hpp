@@ -39,14 +39,14 @@ inline std::array<striate::SpaceTime, 3> show_moving_gabor(
 inline void add_illusion(Results& results, const striate::Linear<float, striate::Video>& model,
                          const Components& all) {
   std::array<Column, 3> drifts;
-  for (const Index unit : all.moving()) {
+  for (Index unit = 0; unit < all.count(); ++unit) {
     const striate::GaborFit& fit = all.of_filters[unit].fit;
-    if (!fit.good()) continue;
+    if (!fit.good() || !all.of_filters[unit].peak.directional()) continue;
     const auto diagrams = show_moving_gabor(model, unit, fit.gabor, 2);
     for (std::size_t i = 0; i < 3; ++i) drifts[i].push_back(diagrams[i].group_velocity());
   }
   Table table{"illusion",
-              "The moving-Gabor illusion, for every moving component whose filter a Gabor fits: "
+              "The moving-Gabor illusion, for every directional filter that a Gabor fits: "
               "the envelope's "
               "drift along the grating's movement, in pixels per frame.",
               {"envelope of", "lower quartile", "median", "upper quartile"},
@@ -54,8 +54,9 @@ inline void add_illusion(Results& results, const striate::Linear<float, striate:
   for (std::size_t i = 0; const char* name : {"the stimulus", "the matched response, decoded",
                                               "that and the responses at least half as large"}) {
     table.rows.push_back({name, {}});
-    for (const double share : {0.25, 0.5, 0.75})
+    for (const double share : {0.25, 0.5, 0.75}) {
       table.rows.back().cells.push_back(cell(striate::quantile(drifts[i], share)));
+    }
     ++i;
   }
   results.add(table);

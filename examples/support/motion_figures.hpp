@@ -46,11 +46,11 @@ struct Components {
     return units;
   }
 
-  /// The units whose basis function and filter both move, from slow to fast.
+  /// The units whose basis function and filter are both directional, from slow to fast.
   [[nodiscard]] std::vector<Index> moving() const {
     std::vector<Index> units;
     for (Index i = 0; i < count(); ++i) {
-      if (of_basis[i].peak.direction && of_filters[i].peak.direction) units.push_back(i);
+      if (of_basis[i].peak.directional() && of_filters[i].peak.directional()) units.push_back(i);
     }
     std::stable_sort(units.begin(), units.end(), [&](Index a, Index b) {
       return of_filters[a].peak.velocity < of_filters[b].peak.velocity;
@@ -82,8 +82,9 @@ inline Fields select(const std::vector<const Fields*>& banks, const std::vector<
   Fields chosen(shape);
   float* out = chosen.data();
   for (const Index unit : units) {
-    for (const Fields* bank : banks)
+    for (const Fields* bank : banks) {
       out = std::copy_n(&(*bank)(unit, 0, 0, 0), chosen.size() / shape[0], out);
+    }
   }
   return chosen;
 }
@@ -127,8 +128,9 @@ inline void add_animations(Results& results, const Components& all) {
 
 inline void add_figure_2(Results& results, const Components& all) {
   const std::vector<Index> units = all.examples();
-  if (units.empty())
+  if (units.empty()) {
     return results.note("no component moves, so there are no figures 2, 3a and 3b");
+  }
   std::vector<striate::SpaceTime> diagrams;
   for (const Index unit : units) {
     const double direction = *all.of_filters[unit].peak.direction;
@@ -225,7 +227,8 @@ inline void add_figure_3cf(Results& results, const Components& all,
   draw_panels(
       results.figure("figure_3ef.svg",
                      "Figure 3e, f. Left: velocity against spatial frequency. Right: the peak "
-                     "spatial frequencies of filters, from video and from its single frames."),
+                     "spatial frequencies of filters, from video and from its single frames. The "
+                     "paper adds a histogram of macaque cells, which is not shown."),
       {velocity_panel(all), scale_panel(all, stills)});
 }
 
@@ -254,8 +257,10 @@ inline std::vector<TableRow> statistics_of(const Components& all) {
       row("log spatial frequency against log velocity, r: filters", cell(s.filters.velocity.r),
           -0.75),
       row("slope of that for filters", cell(s.filters.velocity.slope), -1.28),
-      row("median group ÷ phase velocity: basis", cell(s.basis.drift)),
-      row("median group ÷ phase velocity: filters", cell(s.filters.drift))};
+      row("median direction selectivity: basis", cell(s.basis.selectivity)),
+      row("median direction selectivity: filters", cell(s.filters.selectivity)),
+      row("median group ÷ phase velocity: directional basis", cell(s.basis.drift)),
+      row("median group ÷ phase velocity: directional filters", cell(s.filters.drift))};
 }
 
 inline void add_statistics(Results& results, const Components& all) {

@@ -72,8 +72,9 @@ inline std::string panel(const Scale& x, Scale y, const std::vector<Series>& all
   for (const auto& [name, scale] : {std::pair{'x', x}, std::pair{'y', y}}) {
     script << "set " << name << "range [" << scale.low << ':' << scale.high << "]\nset " << name
            << "label '" << scale.label << "'\n";
-    if (scale.logarithmic)
+    if (scale.logarithmic) {
       script << "set logscale " << name << (scale.high > 100 * scale.low ? " 10\n" : " 2\n");
+    }
   }
   script << "plot NaN notitle";
   for (std::size_t i = 0; i < all.size(); ++i) {

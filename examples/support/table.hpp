@@ -17,14 +17,13 @@ namespace example {
 using Row = std::vector<std::string>;
 
 /// The rows that are not empty, without the spaces round their cells. Cells are separated by tabs
-/// if the file has any, else by semicolons if it has any, else by commas.
+/// if the file has any, and else by whichever of a comma and a semicolon comes first.
 inline std::vector<Row> read_table(const std::filesystem::path& path) {
   striate::detail::InputFile file(path);
   striate::detail::require(file.left() <= 100'000'000, "a table may have at most 100 MB");
   std::string text = file.read(file.left());
   striate::detail::require(text.find('\0') == std::string::npos, "it is not UTF-8 text");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  const auto has = [&](char c) { return text.find(c) != std::string::npos; };
 
   std::vector<Row> rows(1);
   const auto cell = [](void* bytes, std::size_t size, void* to) {
@@ -36,7 +35,9 @@ inline std::vector<Row> read_table(const std::filesystem::path& path) {
   };
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  csv_set_delim(&parser, has('\t') ? '\t' : (has(';') ? ';' : ','));
+  csv_set_delim(&parser, text.find('\t') != std::string::npos
+                             ? '\t'
+                             : (text.find(';') < text.find(',') ? ';' : ','));
   const bool read = csv_parse(&parser, text.data(), text.size(), cell, row, &rows) == text.size() &&
                     csv_fini(&parser, cell, row, &rows) == 0;
   csv_free(&parser);

@@ -126,6 +126,8 @@ struct SimpleCells {
         half_width.push_back(value("bw") < 90.0 ? value("bw") : std::nullopt);
         circular_variance.push_back(value("orivar"));
       }
+      striate::detail::require(!half_width.empty(),
+                               "it has no simple cell: none has maxfirst above maxdc");
     });
   }
 };

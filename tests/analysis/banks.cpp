@@ -36,8 +36,9 @@ TEST_CASE("zeros, a pixel and noise get bounded Gabors that say they are poor") 
           CHECK(std::max({g.sigma_across, g.sigma_along, g.sigma_time}) <= 16);
           for (const auto& entry : detail::cells(m)) {
             CHECK(std::isfinite(entry.second.value_or(0)));
-            if (deviation == 0)
+            if (deviation == 0) {
               CHECK(entry.second.has_value() == (entry.first == std::string("gabor_good")));
+            }
           }
         }
       }
@@ -66,6 +67,44 @@ TEST_CASE("what a field does not determine is left empty") {
   CHECK_FALSE(checks.peak.orientation);
   CHECK_FALSE(checks.bandwidths.spatial);
   CHECK_FALSE(checks.bandwidths.orientation);
+}
+
+TEST_CASE("a standing wave has no direction, and the same duration at any phase") {
+  for (const double phase : {0, 45, 90}) {
+    Gabor g{.row = 6,
+            .column = 6,
+            .direction = 30,
+            .phase = phase,
+            .time = 7,
+            .temporal_frequency = 0.25};
+    const auto one_way = g.block(15, 13, 13);
+    g.direction += 180;
+    const Measures m = measure(one_way + g.block(15, 13, 13));
+    CHECK(m.peak.orientation.value_or(0) == doctest::Approx(30).epsilon(1e-3));
+    CHECK(m.extent.duration.value_or(0) == doctest::Approx(2.355 * 2).epsilon(0.02));
+    CHECK_FALSE(m.peak.direction);
+    CHECK_FALSE(m.group_velocity);
+  }
+}
+
+TEST_CASE("a round field has no orientation, and a rounded pixel no frequency") {
+  const auto blob = [](double sigma) {
+    return Gabor{.amplitude = 1 / (sigma * sigma),
+                 .row = 8,
+                 .column = 8,
+                 .spatial_frequency = 0,
+                 .sigma_across = sigma,
+                 .sigma_along = sigma}
+        .picture(17, 17);
+  };
+  const Measures m = measure(blob(1) - blob(2));
+  CHECK(m.peak.spatial_frequency.value_or(0) ==
+        doctest::Approx(std::sqrt(std::log(4) / 6) / std::numbers::pi).epsilon(1e-3));
+  CHECK_FALSE(m.peak.orientation);
+  CHECK_FALSE(m.extent.aspect_ratio);
+  auto pixel = noise_field(1, 12, 1e-7, 0);
+  pixel(0, 4, 4) = 1;
+  CHECK_FALSE(find_peak(pixel).spatial_frequency);
 }
 
 TEST_CASE("measures do not depend on scale or threads") {

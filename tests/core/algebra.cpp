@@ -88,8 +88,9 @@ TEST_CASE("a product in 8 bits is within its rounding, whatever each row's scale
     Random random(seed);
     Matrix<float> a = random.normal<float>(2 + random.below(40), 300);
     Matrix<float> b = random.normal<float>(300, 2 + random.below(40));
-    for (Index i = 0; i < a.rows(); ++i)
+    for (Index i = 0; i < a.rows(); ++i) {
       a.row(i) *= i == 1 ? 0 : std::exp(5 * static_cast<float>(random.normal()));
+    }
     b.col(0) *= 1e6;
     const Exact truth = times(exact(a), exact(b));
     const Exact bound =

@@ -41,8 +41,9 @@ int main(int argc, char** argv) try {
   const std::string& out = args.at(3);
   if (args[1] == "npy") write_npy(out, read_npy<double>(args[2]));
   if (args[1] == "image") write_npy(out, read_image(args[2]));
-  if (args[1] == "video")
+  if (args[1] == "video") {
     write_npy(out, read_video(args[2], {std::stol(args.at(4)), std::stol(args.at(5))}));
+  }
   if (args[1] == "animate") {
     write_animation(args.at(4), read_video(args[2]));
     write_npy(out, read_video(args[4]));

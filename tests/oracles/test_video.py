@@ -152,6 +152,39 @@ def test_a_truncated_video_is_an_error(probe, tmp_path, name, kept):
         probe("video", file, 1, 0)
 
 
+def test_an_avi_cut_between_frames_is_an_error(probe, tmp_path):
+    whole = encode(tmp_path / "a.avi", frames(), "-c:v", "mjpeg").read_bytes()
+    (tmp_path / "a.avi").write_bytes(whole[: whole.index(b"00dc", len(whole) // 2)])
+    with pytest.raises(ValueError, match="truncated"):
+        probe("video", tmp_path / "a.avi", 1, 0)
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+@pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
+def test_damage_within_a_video_is_an_error(probe, tmp_path, monkeypatch, codec, threads):
+    monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    noise = np.random.default_rng(0).integers(0, 255, (20, 96, 128), np.uint8)
+    data = bytearray(
+        encode(tmp_path / "a.mp4", noise, "-c:v", codec, "-pix_fmt", "yuv420p").read_bytes()
+    )
+    data[len(data) // 2 : len(data) // 2 + 200] = bytes(200)
+    (tmp_path / "a.mp4").write_bytes(data)
+    with pytest.raises(ValueError, match="damaged near frame"):
+        probe("video", tmp_path / "a.mp4", 1, 0)
+
+
+def test_trimmed_and_joined_streams_read_as_players_show_them(probe, tmp_path):
+    open_gop = ["-x264-params", "open-gop=1:keyint=12:min-keyint=12:b-adapt=0:bframes=3"]
+    whole = encode(
+        tmp_path / "whole.ts", frames(50), "-c:v", "libx264", "-pix_fmt", "yuv420p", *open_gop
+    )
+    ffmpeg("-ss", 0.7, "-i", whole, "-c", "copy", tmp_path / "trimmed.mkv")
+    (tmp_path / "joined.ts").write_bytes(2 * whole.read_bytes())
+    for file in (tmp_path / "trimmed.mkv", tmp_path / "joined.ts"):
+        clip = probe("video", file, 1, 0)
+        np.testing.assert_allclose(clip, decode(file, clip.shape), atol=1.01 / 255)
+
+
 def test_a_playlist_is_not_followed(probe, tmp_path):
     encode(tmp_path / "a.mkv", frames())
     (tmp_path / "list.mkv").write_text("ffconcat version 1.0\nfile a.mkv\n")

@@ -76,6 +76,7 @@ def test_the_papers_recipe_searches_the_whole_space(example, clips):
         '\ufeffMy cuts\r\n\r\nCuts,File\r\n"5, 11",one.mkv\r\n,\r\n',
         "clip;cuts\nclips/one;11 5",
         "clip,cuts\none,5,11\n",
+        "filename,cuts\none,5.0;11\n",
         "one\t5\none\t11\n",
     ],
 )
@@ -100,6 +101,7 @@ def test_bad_video_input_names_its_cause(example, clips, tmp_path):
     for cause, text in [
         ("'5.5'", "one\t5.5"),
         ("none of the clips", "three\t5"),
+        ("several headings", "clip,n_cuts,cuts\none,1,5"),
         ("20 frames", "one\t21"),
     ]:
         (tmp_path / "cuts.tsv").write_text(text)

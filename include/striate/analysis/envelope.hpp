@@ -16,8 +16,10 @@ inline double analytic_gain(double along, double bin) {
 }
 
 /// The analytic signal of every frame, as sums whose amplitude at (0, y, x) is the envelope there.
-/// It is conjugated, so that the forward sum inverts the transform.
-inline std::vector<FourierSum> analytic_frames(const Field& field, double direction) {
+/// It is conjugated, so that the forward sum inverts the transform. A `standing` wave still
+/// pulses after that, so it gets a Hilbert transform in time too, whose kernel is 2/πn at odd n.
+inline std::vector<FourierSum> analytic_frames(const Field& field, double direction,
+                                               bool standing = false) {
   // An odd count has no bin at ½ cycle, which would belong to both halves.
   const Axes grid{Axis{}, Axis::frequencies(2 * field.size()[1] + 1),
                   Axis::frequencies(2 * field.size()[2] + 1)};
@@ -29,9 +31,19 @@ inline std::vector<FourierSum> analytic_frames(const Field& field, double direct
         static_cast<double>(gains.size());
   }
   const FourierSum sum(field);
+  const Index count = field.size()[0];
+  Matrix<Complex> spectra(gains.size(), count);
+  for (Index t = 0; t < count; ++t) {
+    spectra.col(t) = sum.frame(t).on(grid).conjugate().cwiseProduct(gains);
+  }
   std::vector<FourierSum> frames;
-  for (Index t = 0; t < field.size()[0]; ++t) {
-    frames.emplace_back(sum.frame(t).on(grid).conjugate().cwiseProduct(gains), grid);
+  for (Index t = 0; t < count; ++t) {
+    Vector<Complex> spectrum = spectra.col(t);
+    for (Index from = 1 - t % 2; standing && from < count; from += 2) {
+      spectrum +=
+          Complex(0, 2 / (std::numbers::pi * static_cast<double>(t - from))) * spectra.col(from);
+    }
+    frames.emplace_back(std::move(spectrum), grid);
   }
   return frames;
 }
@@ -69,11 +81,16 @@ struct Extent {
   std::optional<double> duration{};
 };
 
-inline Extent find_extent(const Field& field, const Peak& peak) {
+namespace detail {
+
+/// Along and across the peak's stripes, even if others would do as well.
+inline Extent extent_at(const Field& field, const Peak& peak) {
   if (!peak.spatial_frequency) return {};
   const double direction = Grating::at(peak).direction;
-  const auto frames = detail::analytic_frames(field, direction);
-  const detail::Axes pixels = detail::pixel_grid(field);
+  const bool standing = peak.temporal_frequency > 0.0 && peak.temporal_frequency < 0.5 &&
+                        peak.direction_selectivity < 0.5;
+  const auto frames = analytic_frames(field, direction, standing);
+  const Axes pixels = pixel_grid(field);
   const Index count = std::ssize(frames);
   Matrix<double> power(pixels[1].count * pixels[2].count, count);
   for (Index t = 0; const auto& frame : frames) power.col(t++) = frame.on(pixels).cwiseAbs2();
@@ -83,13 +100,12 @@ inline Extent find_extent(const Field& field, const Peak& peak) {
   energy.maxCoeff(&strongest);
   power.col(strongest).maxCoeff(&brightest);
 
-  const detail::FourierSum& frame = frames[static_cast<std::size_t>(strongest)];
-  const Coordinates centre = frame.climb(detail::point_of(pixels, brightest), {0, 0.5, 0.5}, 5);
+  const FourierSum& frame = frames[static_cast<std::size_t>(strongest)];
+  const Coordinates centre = frame.climb(point_of(pixels, brightest), {0, 0.5, 0.5}, 5);
   const auto width_along = [&](double angle) {
-    const Coordinates unit = detail::towards(angle);
-    return detail::full_width(
-        [&](double distance) { return frame.amplitude(centre + distance * unit); }, 0.5, 0.5,
-        1.5 * field.side());
+    const Coordinates unit = towards(angle);
+    return full_width([&](double distance) { return frame.amplitude(centre + distance * unit); },
+                      0.5, 0.5, 1.5 * field.side());
   };
   Extent extent{centre[1], centre[2], width_along(direction + 90), width_along(direction)};
   if (extent.length && extent.width) extent.aspect_ratio = *extent.length / *extent.width;
@@ -108,6 +124,18 @@ inline Extent find_extent(const Field& field, const Peak& peak) {
     *extent.duration += static_cast<double>(std::abs(t - strongest)) + rest;
   }
   return extent;
+}
+
+inline Extent determined(Extent extent, const Peak& peak) {
+  if (!peak.orientation) extent.length = extent.width = extent.aspect_ratio = std::nullopt;
+  return extent;
+}
+
+}  // namespace detail
+
+/// Empty without a spatial frequency. The length and width also need an orientation.
+inline Extent find_extent(const Field& field, const Peak& peak) {
+  return detail::determined(detail::extent_at(field, peak), peak);
 }
 
 }  // namespace striate

@@ -181,7 +181,7 @@ inline GaborFit fit_gabor(const Field& field, const Peak& peak, const Extent& ex
 /// size, and the amplitude under 20 times its largest value.
 inline GaborFit fit_gabor(const Field& field) {
   const Peak peak = find_peak(field);
-  return detail::fit_gabor(field, peak, find_extent(field, peak));
+  return detail::fit_gabor(field, peak, detail::extent_at(field, peak));
 }
 
 }  // namespace striate

@@ -27,7 +27,8 @@ struct Measures {
 
 inline Measures measure(const Field& field, const MeasureOptions& options = {}) {
   const Peak peak = find_peak(field);
-  Measures found{peak, bandwidths(field, peak, options.height), find_extent(field, peak)};
+  const Extent extent = detail::extent_at(field, peak);
+  Measures found{peak, bandwidths(field, peak, options.height), detail::determined(extent, peak)};
   // Beyond ½ cycle per pixel, gratings in some directions would alias.
   if (peak.spatial_frequency && *peak.spatial_frequency <= 0.5) {
     const std::vector<double> directions = evenly_spaced(0, 360, 72);
@@ -35,7 +36,7 @@ inline Measures measure(const Field& field, const MeasureOptions& options = {}) 
         directions, tuning_curve(field, Grating::at(peak), &Grating::direction, directions));
   }
   if (peak.direction) found.group_velocity = space_time(field, *peak.direction, 2).group_velocity();
-  if (options.gabor) found.fit = detail::fit_gabor(field, peak, found.extent);
+  if (options.gabor) found.fit = detail::fit_gabor(field, peak, extent);
   return found;
 }
 

@@ -91,7 +91,8 @@ struct MotionStatistics {
   struct Bank {
     Regression frequencies;  ///< Temporal on spatial frequency.
     Regression velocity;     ///< The logarithm of velocity on that of spatial frequency.
-    Statistic drift;         ///< The median of group over phase velocity.
+    Statistic selectivity;   ///< The median direction selectivity.
+    Statistic drift;         ///< The median of group over phase velocity, among directional units.
   };
   Bank basis, filters;
   Statistic spatial_ratio, temporal_ratio;  ///< Medians of the filter's over the basis function's.
@@ -117,9 +118,12 @@ inline MotionStatistics motion_statistics(const std::vector<Measures>& basis,
                                           const std::vector<Measures>& filters) {
   const auto within = [](const std::vector<Measures>& bank) -> MotionStatistics::Bank {
     const PeakColumns peaks(bank);
-    const Column group = column(bank, [](const Measures& m) { return m.group_velocity; });
+    const Column group = column(bank, [](const Measures& m) {
+      return m.peak.directional() ? m.group_velocity : std::nullopt;
+    });
     return {regression(peaks.spatial, peaks.temporal),
             regression(logarithms(peaks.spatial), logarithms(peaks.velocity)),
+            median(column(bank, [](const Measures& m) { return m.peak.direction_selectivity; })),
             median(combined(group, peaks.velocity, std::divides<>()))};
   };
   const PeakColumns a(basis);

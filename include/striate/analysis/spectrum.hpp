@@ -37,6 +37,9 @@ struct Peak {
   std::optional<double> velocity{};   ///< Pixels per frame: temporal over spatial frequency.
   /// (P − N)/(P + N), from the amplitudes at the peak and for the opposite movement.
   std::optional<double> direction_selectivity{};
+
+  /// Whether it answers its own movement at least three times as strongly as the opposite one.
+  [[nodiscard]] bool directional() const { return direction && direction_selectivity >= 0.5; }
 };
 
 namespace detail {
@@ -99,7 +102,7 @@ inline Peak find_peak(const Field& field) {
   const auto at_limit = (f.abs() > 0.5 - near).eval();
   // A single pixel, row or frame has a ridge and no summit.
   const auto level_along = [&](const Coordinates& way) {
-    return sum.amplitude(f + way / (3 * extents)) > top * (1 - 1e-9);
+    return std::min(sum.amplitude(f + 0.11 * way), sum.amplitude(f + 0.23 * way)) > 0.999 * top;
   };
 
   if (field.has_time() && !level_along({1, 0, 0})) {
@@ -115,14 +118,24 @@ inline Peak find_peak(const Field& field) {
   }
   peak.spatial_frequency = spatial;
   // At ½ cycle per pixel a frequency's sign is lost, and with it which way the stripes lean.
-  if (!(at_limit[1] && std::abs(f[2]) > near[2]) && !(at_limit[2] && std::abs(f[1]) > near[1])) {
+  const bool aliased =
+      (at_limit[1] && std::abs(f[2]) > near[2]) || (at_limit[2] && std::abs(f[1]) > near[1]);
+  const auto turned = [&](double angle) {  // a round field's summit is a ring
+    return sum.amplitude(spatial * detail::towards(detail::direction_of(f) + angle) +
+                         Coordinates(f[0], 0, 0));
+  };
+  if (!aliased && std::min({turned(45), turned(90), turned(135)}) < 0.95 * top) {
     peak.orientation = detail::wrapped(detail::direction_of(f), 180);
   }
   if (!peak.temporal_frequency) return peak;
   peak.velocity = *peak.temporal_frequency / spatial;
-  if (*peak.velocity > 0 && !at_limit.any()) peak.direction = detail::direction_of(f);
   const double opposite = sum.amplitude({-f[0], f[1], f[2]});
   peak.direction_selectivity = std::max((top - opposite) / (top + opposite), 0.0);
+  // A standing wave answers both movements alike.
+  if (*peak.velocity > 0 && peak.orientation && !at_limit.any() &&
+      peak.direction_selectivity >= 0.05) {
+    peak.direction = detail::direction_of(f);
+  }
   return peak;
 }
 

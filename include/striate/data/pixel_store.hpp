@@ -36,8 +36,9 @@ class PixelStore {
     if (bytes_.empty()) {
       for (Index i = 0; i < count; ++i) out[i] = values[first + i];
     } else {
-      for (Index i = 0; i < count; ++i)
+      for (Index i = 0; i < count; ++i) {
         out[i] = values[bytes_[static_cast<std::size_t>(first + i)]];
+      }
     }
   }
 
@@ -45,8 +46,9 @@ class PixelStore {
   void start() {
     bytes_.resize(static_cast<std::size_t>(capacity_));
     values_ = make_tensor<float>(Index{1}, Index{256});
-    for (int level = 0; level < 256; ++level)
+    for (int level = 0; level < 256; ++level) {
       values_.data()[level] = static_cast<float>(level) / 255;
+    }
   }
 
   bool pack(const float* pixels, Index count) {

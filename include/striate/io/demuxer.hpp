@@ -93,7 +93,9 @@ class Demuxer {
       const int status = av_read_frame(file_.get(), packet_.get());
       if (status == AVERROR_EOF) break;
       check(status, "the video is truncated or damaged");
-      require((packet_->flags & AV_PKT_FLAG_CORRUPT) == 0, "the video is truncated or damaged");
+      // Transport streams that have been joined are flagged at the seam, though nothing is lost.
+      require((packet_->flags & AV_PKT_FLAG_CORRUPT) == 0 || format() == "mpegts",
+              "the video is truncated or damaged");
       reached_byte_ = std::max(reached_byte_, packet_->pos + packet_->size);
       if (packet_->pts != AV_NOPTS_VALUE) {
         const double tick = av_q2d(file_->streams[packet_->stream_index]->time_base);
@@ -108,12 +110,13 @@ class Demuxer {
   }
 
  private:
+  [[nodiscard]] std::string_view format() const { return file_->iformat->name; }
+
   /// Two demuxers take a cut for the end of the file.
   void require_whole() const {
-    const std::string_view format = file_->iformat->name;
-    require(format != "yuv4mpegpipe" || reached_byte_ >= bytes_.size(),
+    require(format() != "yuv4mpegpipe" || reached_byte_ >= bytes_.size(),
             "its last frame is truncated");
-    if (!format.starts_with("matroska")) return;
+    if (!format().starts_with("matroska")) return;
     const double stated = static_cast<double>(file_->duration) / AV_TIME_BASE;
     require(file_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
                 reached_second_ >= stated - 1.5 / frame_rate().value_or(1),

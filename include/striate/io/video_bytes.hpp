@@ -6,6 +6,7 @@ extern "C" {
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <sstream>
 #include <string>
 
@@ -42,9 +43,16 @@ class VideoBytes {
       dropped_ = static_cast<std::int64_t>(end + 1 - head_.size());
       size_ -= dropped_;
     }
+    if (start.starts_with("RIFF") &&
+        start.size() >= 8) {  // an AVI that was streamed states 2³² − 1
+      std::uint32_t stated = 0;
+      std::memcpy(&stated, &start[4], sizeof stated);
+      require(stated <= size_ || stated == ~0U, "the video is truncated");
+    }
     auto* buffer = static_cast<unsigned char*>(av_malloc(buffer_size));
-    if (buffer != nullptr)
+    if (buffer != nullptr) {
       io_ = avio_alloc_context(buffer, buffer_size, 0, this, read, nullptr, seek);
+    }
     if (io_ != nullptr) return;
     av_free(buffer);
     throw std::bad_alloc();

@@ -33,35 +33,48 @@ struct EncodedClip {
 
   void play(const Reduction& how, const FrameCallback& show) const {
     with_name(name, [&] {
-      ffmpeg::Demuxer file(name);
-      const auto decoder = open_decoder(file.codec());
-      const auto frame = ffmpeg::own(av_frame_alloc());
-      const Turn turn = file.turn();
-      const std::pair size{file.codec().height, file.codec().width};
-      const char* problem = "the video is damaged";
       Index shown = 0;
-      for (int status = 0; status != AVERROR_EOF;) {
-        ffmpeg::check(avcodec_send_packet(decoder.get(), file.next()), problem);
-        while ((status = avcodec_receive_frame(decoder.get(), frame.get())) >= 0) {
-          require(frame->decode_error_flags == 0, "frame ", shown, " is damaged");
-          require(std::pair{frame->height, frame->width} == size, "the size changes at frame ",
-                  shown);
-          show(luma(*frame, turn, how, range_of(*frame)));
-          ++shown;
-        }
-        if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) ffmpeg::check(status, problem);
+      int status = decode(true, how, show, shown);
+      // A trimmed H.264 stream may release frames from before its start, which a strict decoder
+      // refuses. A lenient one flags the frames that it repairs, but reliably only on one thread.
+      if (status < 0 && ffmpeg::Demuxer(name).codec().codec_id == AV_CODEC_ID_H264) {
+        status = decode(false, how, show, shown);
       }
+      ffmpeg::check(status, text("the video is damaged near frame ", shown).c_str());
     });
   }
 
  private:
-  [[nodiscard]] ffmpeg::Owned<AVCodecContext> open_decoder(const AVCodecParameters& codec) const {
+  /// Shows the frames from number `shown` on, and counts them. Returns FFmpeg's status.
+  int decode(bool strict, const Reduction& how, const FrameCallback& show, Index& shown) const {
+    ffmpeg::Demuxer file(name);
+    const auto decoder = open_decoder(file.codec(), strict);
+    const auto frame = ffmpeg::own(av_frame_alloc());
+    const Turn turn = file.turn();
+    const std::pair size{file.codec().height, file.codec().width};
+    for (Index t = 0;;) {
+      int status = avcodec_receive_frame(decoder.get(), frame.get());
+      if (status == AVERROR(EAGAIN)) {
+        status = avcodec_send_packet(decoder.get(), file.next());
+        if (status == 0) continue;
+      }
+      if (status < 0) return status == AVERROR_EOF ? 0 : status;
+      if (frame->decode_error_flags != 0) return AVERROR_INVALIDDATA;
+      require(std::pair{frame->height, frame->width} == size, "the size changes at frame ", t);
+      if (t++ < shown) continue;
+      show(luma(*frame, turn, how, range_of(*frame)));
+      ++shown;
+    }
+  }
+
+  [[nodiscard]] ffmpeg::Owned<AVCodecContext> open_decoder(const AVCodecParameters& codec,
+                                                           bool strict) const {
     auto decoder = ffmpeg::context_for(avcodec_find_decoder(codec.codec_id));
     const char* problem = "cannot start the decoder";
     ffmpeg::check(avcodec_parameters_to_context(decoder.get(), &codec), problem);
-    decoder->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+    decoder->err_recognition = AV_EF_CRCCHECK | (strict ? AV_EF_EXPLODE : 0);
     decoder->max_pixels = ffmpeg::most_pixels;
-    decoder->thread_count = threads;
+    decoder->thread_count = strict ? threads : 1;
     ffmpeg::check(avcodec_open2(decoder.get(), nullptr, nullptr), problem);
     return decoder;
   }

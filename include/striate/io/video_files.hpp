@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,8 +16,8 @@ namespace striate {
 class VideoFiles {
  public:
   /// A file is a video, or a .npy array of frames × height × width. A folder gives those in it and
-  /// in its subfolders, in natural order. A folder that has images, and no videos beside them, is
-  /// itself one clip.
+  /// in its subfolders, in natural order. The images in a folder are one clip, unless they are
+  /// so few beside its videos that they must be thumbnails.
   explicit VideoFiles(const std::vector<std::filesystem::path>& inputs,
                       const FileFilter& unwanted = {}) {
     for (const std::filesystem::path& input : inputs) {
@@ -85,16 +84,22 @@ class VideoFiles {
   [[gnu::cold]] void add_folder(const std::filesystem::path& folder, const FileFilter& unwanted) {
     const std::string videos =
         ".mp4 .m4v .mov .3gp .avi .mkv .webm .y4m .mpg .mpeg .ts .mts .m2ts .wmv .flv .ogv .mxf "
-        ".dv .npy ";
+        ".dv .vob .h264 .h265 .hevc .npy ";
     const auto files = detail::list_files(folder, videos + detail::image_extensions, unwanted);
     const auto place = [](const std::filesystem::path& file) {
       return file.parent_path().string();
     };
     std::map<std::string, std::vector<std::string>> frames;
-    for (const std::string& file : files) frames[place(file)].push_back(file);
+    std::map<std::string, std::size_t> beside;
     for (const std::string& file : files) {
-      if (detail::has_extension(file, videos)) frames.erase(place(file));
+      if (detail::has_extension(file, videos)) {
+        ++beside[place(file)];
+      } else {
+        frames[place(file)].push_back(file);
+      }
     }
+    std::erase_if(frames,
+                  [&](const auto& run) { return run.second.size() <= 4 * beside[run.first]; });
     for (const std::string& file : files) {
       if (detail::has_extension(file, videos)) add_file(file);
       if (auto run = frames.extract(place(file))) {

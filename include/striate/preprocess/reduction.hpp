@@ -37,8 +37,9 @@ inline Picture block_means(Index top, Index left, Index rows, Index cols, Index 
   const auto area = static_cast<float>(factor * factor);
   for (Index y = 0; y < rows; ++y) {
     sums.setZero();
-    for (Index i = 0; i < factor; ++i)
+    for (Index i = 0; i < factor; ++i) {
       add_row(top + y * factor + i, left, sums.size(), sums.data());
+    }
     float* to = result.data() + y * cols;
     for (Index x = 0; x < cols; ++x) {
       float sum = 0;

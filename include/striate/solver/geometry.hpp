@@ -36,8 +36,9 @@ Matrix<Scalar> reined_in(Matrix<Scalar> step) {
     share.data()[i] = static_cast<Scalar>(std::min(longest_turn / row_length(step, i), 1.0));
   }
   for (Index j = 0; j < step.cols(); ++j) {
-    for (Index i = 0; i < step.rows(); ++i)
+    for (Index i = 0; i < step.rows(); ++i) {
       step(i, j) *= std::min(share.data()[i], share.data()[j]);
+    }
   }
   return step;
 }
