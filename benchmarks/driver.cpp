@@ -100,6 +100,7 @@ int main(int argc, char** argv) try {
   } else {
     time_fit<SignalIca>(input, output, options);
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -41,9 +41,10 @@ TEST_CASE("video of one velocity gives filters that move at that velocity") {
       CHECK(std::hypot(found.right - planted.right, found.up - planted.up) < 0.05);
       // Each unit on its own: its stripes move at the part of the velocity that crosses them.
       const Column errors = column(bank, [&](const Measures& m) -> std::optional<double> {
-        if (!m.peak.direction) return std::nullopt;
-        const Coordinates way = detail::towards(*m.peak.direction);
-        return std::abs(*m.peak.velocity - (planted.right * way[2] - planted.up * way[1]));
+        if (!m.peak.velocity) return std::nullopt;
+        const Coordinates& f = m.peak.frequency;
+        return std::abs(std::remainder(f[0] + planted.right * f[2] - planted.up * f[1], 1)) /
+               *m.peak.spatial_frequency;
       });
       CHECK(median(errors).count >= 30);
       CHECK(median(errors).value.value_or(1) < 0.05);

@@ -37,7 +37,8 @@ class Footage {
         .add_option("--average-frames", drawing_.frames_averaged,
                     "Frames that are averaged into one")
         ->capture_default_str();
-    command.reads_pictures(drawing_.preprocessing, "log, unless there are negative values",
+    command.reads_pictures(drawing_.preprocessing,
+                           "log; linear for the built-in video, or negative values",
                            "as far as leaves 128 pixels on the shorter side", "0");
   }
 
@@ -54,6 +55,7 @@ class Footage {
       striate::MovingLeavesOptions options;
       options.leaves.seed = command_->seed;
       leaves_ = striate::moving_leaves(options);
+      drawing_.preprocessing = drawing_.preprocessing.or_else(0, striate::Intensity::linear);
     }
   }
 

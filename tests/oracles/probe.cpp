@@ -52,6 +52,7 @@ int main(int argc, char** argv) try {
   if (args[1] == "peaks") write_npy(out, peaks(read_npy<double>(args[2])));
   if (args[1] == "fixed_point") write_npy(out, filters<FixedPoint>(args));
   if (args[1] == "deflation") write_npy(out, filters<Deflation>(args));
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -28,7 +28,7 @@ struct DeadLeavesOptions {
 };
 
 struct MovingLeavesOptions {
-  DeadLeavesOptions leaves{.count = 16, .size = 128, .largest_radius = 64, .noise = 0.01};
+  DeadLeavesOptions leaves{.count = 16, .size = 128, .largest_radius = 64};
   Index frames = 32;
   Speeds speeds{};  ///< Each leaf has a velocity of its own.
 };
@@ -169,7 +169,8 @@ inline std::vector<Picture> dead_leaves(const DeadLeavesOptions& options = {}) {
   return scenes;
 }
 
-/// Synthetic video: dead leaves that slide in front of one another.
+/// Synthetic video: dead leaves that slide in front of one another. Its noise is the same in all
+/// greys, so learn from it with linear intensity.
 inline std::vector<Clip> moving_leaves(const MovingLeavesOptions& options = {}) {
   const detail::LeafPainter painter(options.leaves, options.speeds);
   const Index frames = options.frames;

@@ -74,7 +74,11 @@ struct EncodedClip {
     ffmpeg::check(avcodec_parameters_to_context(decoder.get(), &codec), problem);
     decoder->err_recognition = AV_EF_CRCCHECK | (strict ? AV_EF_EXPLODE : 0);
     decoder->max_pixels = ffmpeg::most_pixels;
-    decoder->thread_count = strict ? threads : 1;
+    // FFmpeg 5's MPEG-4 decoder aborts the program if it meets damage on several threads. The older
+    // codecs are quick on one.
+    const bool heavy = codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC ||
+                       codec.codec_id == AV_CODEC_ID_VP9 || codec.codec_id == AV_CODEC_ID_AV1;
+    decoder->thread_count = strict && heavy ? threads : 1;
     ffmpeg::check(avcodec_open2(decoder.get(), nullptr, nullptr), problem);
     return decoder;
   }
