@@ -64,17 +64,20 @@ def test_a_large_jpeg_gives_no_block_artefacts(example, tmp_path):
     """The blocks of the compression give corners and horizontal or vertical lines."""
     raw = np.fromfile(min((DATA / "images/vanhateren").iterdir()), ">u2").reshape(1024, 1536)
     coded = 255 * np.clip(raw[:, 2:1367] / np.percentile(raw, 99.5), 0, 1) ** (1 / 2.2)
-    Image.fromarray(coded.astype("u1")).resize((4032, 3024)).save(tmp_path / "a.jpg", quality=50)
+    photo = Image.fromarray(coded.astype("u1")).resize((4032, 3024))
+    photo.save(tmp_path / "a.jpg", quality=50)
+    photo.save(tmp_path / "a.png", compress_level=1)
 
-    def oblique_edges(*options):
-        out = example("ica", tmp_path / "a.jpg", "--patch", 12, "--samples", 100_000, *options)
+    def obliqueness(name, *options):
+        out = example("ica", tmp_path / name, "--patch", 12, "--samples", 40_000, *options)
         power = np.abs(np.fft.fft2(np.load(out / "filters.npy"), (25, 25))) ** 2
         angle = np.arctan2(*np.meshgrid(np.fft.fftfreq(25), np.fft.fftfreq(25)))
-        obliqueness = (power * np.sin(2 * angle)).sum(axis=(1, 2)) / power.sum(axis=(1, 2))
-        return np.mean(np.abs(obliqueness) > 0.4)
+        return np.abs((power * np.sin(2 * angle)).sum(axis=(1, 2)) / power.sum(axis=(1, 2)))
 
-    assert oblique_edges() > 0.4
-    assert oblique_edges("--downsample", 1) < 0.1
+    lossless = obliqueness("a.png").mean()
+    assert lossless > 0.3
+    assert obliqueness("a.jpg").mean() == pytest.approx(lossless, rel=0.1)
+    assert np.mean(obliqueness("a.jpg", "--downsample", 1) > 0.4) < 0.1
 
 
 def test_real_videos_read_as_ffmpeg_reads_them(probe):
