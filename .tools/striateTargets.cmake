@@ -46,9 +46,12 @@ find_path(STRIATE_FFMPEG_INCLUDE libavformat/avformat.h PATH_SUFFIXES ffmpeg)
 find_library(STRIATE_AVFORMAT avformat)
 find_library(STRIATE_AVCODEC avcodec)
 find_library(STRIATE_AVUTIL avutil)
-if(STRIATE_FFMPEG_INCLUDE AND STRIATE_AVFORMAT AND STRIATE_AVCODEC AND STRIATE_AVUTIL)
+find_library(STRIATE_SWSCALE swscale)
+if(STRIATE_FFMPEG_INCLUDE AND STRIATE_AVFORMAT AND STRIATE_AVCODEC AND STRIATE_AVUTIL
+   AND STRIATE_SWSCALE)
   striate_define(media SYSTEM "${STRIATE_FFMPEG_INCLUDE}"
-                 LINK striate::striate "${STRIATE_AVFORMAT}" "${STRIATE_AVCODEC}" "${STRIATE_AVUTIL}")
+                 LINK striate::striate "${STRIATE_AVFORMAT}" "${STRIATE_AVCODEC}" "${STRIATE_AVUTIL}"
+                      "${STRIATE_SWSCALE}")
 endif()
 
 # oneDNN's own package file asks for OpenCL, which its processor kernels do not need. OpenMP is

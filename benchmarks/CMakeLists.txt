@@ -7,3 +7,6 @@ target_link_libraries(suite PRIVATE benchmark::benchmark_main)
 
 striate_program(driver driver.cpp)
 target_link_libraries(driver PRIVATE CLI11::CLI11 "${STRIATE_CSV}")
+
+striate_program(nonlinear nonlinear.cpp)
+target_link_libraries(nonlinear PRIVATE CLI11::CLI11)

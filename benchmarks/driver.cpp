@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <chrono>
-#include <fstream>
 #include <iostream>
 #include <striate/io.hpp>
 #include <striate/media.hpp>
@@ -11,21 +10,11 @@
 #include <string>
 
 #include "../examples/support/cuts.hpp"
+#include "memory.hpp"
 
 using namespace striate;
 
 namespace {
-
-/// A field of Linux's account of this process, such as its peak resident memory, in bytes.
-double memory(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  double kilobytes = 0;
-  while (status >> word && word != field) {
-  }
-  status >> kilobytes;
-  return 1024 * kilobytes;
-}
 
 void write_samples(const std::string& output, const auto& source) {
   RowMatrix<float> samples(source.count(), volume(source.shape()));

@@ -50,6 +50,20 @@ void pass(benchmark::State& state) {
   state.SetLabel(backend<Scalar>());
 }
 
+/// One early pass of an objective, over 50,000 items in runs of 8, with 160 units.
+template <class Objective>
+void objective_pass(benchmark::State& state) {
+  const Request request{6250, Precision::bfloat16};
+  const Matrix<float> x = Random(1).normal<float>(request.samples, Index{8} * 160);
+  const Unmixing<Linear<float, Sequence<>>, Objective> problem(
+      as_source(x), {}, {.components = 160}, {.shape = {8, 160}}, nullptr);
+  const Matrix<float> w = orthonormalised(problem.start());
+  while (state.KeepRunning()) {
+    auto averages = problem.average(w, 160, request);
+    benchmark::DoNotOptimize(averages);
+  }
+}
+
 template <class Scalar, class Objective, class Solver>
 void fit(benchmark::State& state) {
   const Estimator<Linear<Scalar>, Objective, Solver> estimator{{.components = state.range(0)}};
@@ -78,6 +92,13 @@ void timed(benchmark::State& state, Operation operation) {
 BENCHMARK_TEMPLATE(pass, float, Tanh)->ArgsProduct({{8, 63, 160, 512}, {0, 1}})->WALL_CLOCK;
 BENCHMARK_TEMPLATE(pass, float, Gauss)->Args({160, 0})->WALL_CLOCK;
 BENCHMARK_TEMPLATE(pass, double, Tanh)->ArgsProduct({{160}, {0, 1}})->WALL_CLOCK;
+
+BENCHMARK_TEMPLATE(objective_pass, NonGaussianity<Tanh>)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(objective_pass, Sparsity<SmoothAbs, Subspaces>)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(objective_pass, Sparsity<SmoothAbs, Topography>)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(objective_pass, Sparsity<SmoothAbs, Bubbles>)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(objective_pass, Energy<SmoothAbs, Minimize>)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(objective_pass, Coherence<Tanh>)->WALL_CLOCK;
 
 BENCHMARK_TEMPLATE(fit, float, NonGaussianity<Tanh>, QuasiNewton)->Arg(40)->Arg(160)->WALL_CLOCK;
 BENCHMARK_TEMPLATE(fit, double, NonGaussianity<Tanh>, QuasiNewton)->Arg(160)->WALL_CLOCK;

@@ -32,9 +32,10 @@ int main(int argc, char** argv) {
     // Blocks of log intensity, from all over the clips.
     const Blocks samples = footage.draw(footage.drawing());
     const Index side = samples.shape()[1];
-    const auto fit = papers_recipe
-                         ? command.estimator<PapersRecipe>(volume(samples.shape()) / 6).fit(samples)
-                         : command.estimator<CompleteSet>().fit(samples);
+    const auto fit =
+        papers_recipe
+            ? command.estimator<PapersRecipe>({}, volume(samples.shape()) / 6).fit(samples)
+            : command.estimator<CompleteSet>().fit(samples);
 
     // Each component's place in frequency and in space-time.
     const auto began = std::chrono::steady_clock::now();

@@ -219,7 +219,7 @@ int main(int argc, char** argv) {
 
     order_of_recovery(results,
                       controls.record("deflation", "The paper's recipe, in the order of recovery.",
-                                      command.estimator<PapersRecipe>(recovered).fit(samples)));
+                                      command.estimator<PapersRecipe>({}, recovered).fit(samples)));
     controls.show();
     surfaces(controls, results, drawing);
     footage.describe(samples, results);

@@ -10,15 +10,18 @@ function(striate_tests target)
   doctest_discover_tests(${target} ${ARGN} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endfunction()
 
-# The files are compiled in two groups, since most of the time goes to templates that they share.
+# The files are compiled in groups, since most of the time goes to templates that they share.
 set(fitting estimator.cpp extension.cpp solver/recovery.cpp solver/robustness.cpp
             analysis/banks.cpp analysis/gabors.cpp video_ica.cpp)
 set(parts core/algebra.cpp core/pass.cpp data/sources.cpp data/video.cpp io/images.cpp io/models.cpp io/npy.cpp
           model/linear.cpp objective/derivatives.cpp picture/mosaic.cpp preprocess/image.cpp
           preprocess/whitening.cpp real_data.cpp)
-striate_program(unit ${fitting} ${parts})
+set(nonlinear analysis/probes.cpp data/runs.cpp model/quadratic.cpp objective/pooled.cpp)
+striate_program(unit objective/laws.cpp ${nonlinear} ${fitting} ${parts})
 set_target_properties(unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${fitting} PROPERTIES UNITY_GROUP fitting)
+set_source_files_properties(objective/laws.cpp PROPERTIES UNITY_GROUP laws)
+set_source_files_properties(${nonlinear} PROPERTIES UNITY_GROUP nonlinear)
 set_source_files_properties(${parts} PROPERTIES UNITY_GROUP parts)
 striate_tests(unit)
 

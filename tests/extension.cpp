@@ -1,5 +1,5 @@
-// What a user can add from outside, on the public concepts alone: a nonlinearity, objectives that
-// pool over units and over time, a domain, and a generative model with a solver of its own.
+// What a user can add from outside, on the public concepts alone: a nonlinearity, an objective that
+// pools over units, a domain, and a generative model with a solver of its own.
 
 #include "support.hpp"
 
@@ -25,46 +25,28 @@ struct PairedSparsity {
   }
 };
 
-/// Temporal coherence: −ΣG(y(t)) G(y(t + 1)) within each run.
-struct Coherence {
-  static constexpr bool separable = true;
-
-  void operator()(auto& block) const {
-    const auto f = derivatives(Tanh{}, block.y);
-    for (Index i = 0; i < block.y.size(); ++i) {
-      const auto before = i % block.run > 0 ? f.value(i - 1) : 0;
-      const auto after = (i + 1) % block.run > 0 ? f.value(i + 1) : 0;
-      block.value(i) = -f.value(i) * after;
-      block.slope(i) = -f.slope(i) * (before + after);
-      block.curvature(i) = -f.curvature(i) * (before + after);
-    }
-  }
-};
-
-/// A sample is a run × width array, and the filters act on each of its rows.
-struct Runs {
+/// A domain whose filters see only the first half of each sample.
+struct FirstHalf {
   Shape shape;
-  Index run;
 
-  static Runs of(const auto& /*source*/, const Shape& shape) { return {{shape[1]}, shape[0]}; }
+  static FirstHalf of(const auto& /*source*/, const Shape& shape) { return {{volume(shape) / 2}}; }
 
   template <class Source>
   struct Items {
     const Source& source;
-    Index run, width;
 
-    [[nodiscard]] Index count() const { return source.count() * run; }
-    [[nodiscard]] Shape shape() const { return {width}; }
+    [[nodiscard]] Index count() const { return source.count(); }
+    [[nodiscard]] Shape shape() const { return {volume(source.shape()) / 2}; }
     void write(Index first, Tile<float> tile) const {
-      RowMatrix<float> samples((first + tile.rows() - 1) / run + 1 - first / run, run * width);
-      source.write(first / run, Tile<float>(samples.data(), samples.rows(), samples.cols()));
-      std::copy_n(samples.data() + first % run * width, tile.size(), tile.data());
+      RowMatrix<float> samples(tile.rows(), volume(source.shape()));
+      source.write(first, Tile<float>(samples.data(), samples.rows(), samples.cols()));
+      tile = samples.leftCols(tile.cols());
     }
   };
 
   template <class Source>
   [[nodiscard]] Items<Source> items(const Source& source) const {
-    return {source, run, shape[0]};
+    return {source};
   }
 };
 
@@ -147,7 +129,8 @@ TEST_CASE("a pooled objective recovers planted subspaces") {
       planted.sources.row(i).segment(j, 2) *= static_cast<float>(random.normal());
     }
   }
-  // Wrong pairings are local minima, so this model is fitted from several starts.
+  // Wrong pairings are local minima, and it has no `group`, so this model is fitted from several
+  // starts.
   const Matrix<float> x = product(planted.sources, planted.basis.transpose());
   using Isa = Estimator<Linear<float>, PairedSparsity>;
   auto fit = Isa{}.fit(x);
@@ -162,27 +145,13 @@ TEST_CASE("a pooled objective recovers planted subspaces") {
   CHECK(amari_distance<double>(blocks, Exact::Identity(3, 3)) < 0.002);
 }
 
-TEST_CASE("a temporal objective separates sources that ICA cannot see") {
-  constexpr Index run = 7;
-  CHECK(check_objective(Coherence{}, {.run = run}).passed());
-  // Gaussian at each instant and white, but with magnitudes that persist.
-  auto planted = mixture<float>(std::vector(4, gaussian), run * 20'000);
-  Random random(2);
-  for (auto source : planted.sources.colwise()) {
-    for (Index t = 1; t < source.size(); ++t) {
-      if (t % run > 0) {
-        source(t) = static_cast<float>(random.sign() * (0.9 * source(t - 1) + 0.436 * source(t)));
-      }
-    }
-  }
-  const RowMatrix<float> items = product(planted.sources, planted.basis.transpose());
-  const ConstTile<float> samples(items.data(), 20'000, run * 4);
-  const auto fit =
-      Estimator<Linear<float, Runs>, Coherence>{{.model = {.shape = {run, 4}}}}.fit(samples);
-  CHECK(fit.report.converged());
-  CHECK(amari_distance(fit.model.filters(), planted.basis) < 0.03);
-  CHECK(fit.model.encode(samples).rows() == items.rows());
-  CHECK(amari_distance(SignalIca{}.fit(items).model.filters(), planted.basis) > 0.1);
+TEST_CASE("a domain chooses what the filters see") {
+  const auto planted = mixture<float>({laplace, uniform, laplace}, 20'000);
+  Matrix<float> x(20'000, 6);
+  x << planted.samples, Random(1).normal<float>(20'000, 3);
+  const auto model = Estimator<Linear<float, FirstHalf>, NonGaussianity<Tanh>>{}.fit(x).model;
+  CHECK(amari_distance(model.filters(), planted.basis) < 0.02);
+  CHECK(gap_to_identity(covariance(exact(model.encode(x)))) < 1e-4);
 }
 
 TEST_CASE("an overcomplete model recovers planted atoms in the same estimator") {

@@ -27,10 +27,20 @@ class Command : public CLI::App {
   }
 
   /// Adds the options of a learner.
-  void learns(double tolerance = striate::SignalIca::Options{}.tolerance) {
-    add_option("--components", components_, "Units to learn [the rank of the data]");
-    add_option("--dimensions", dimensions_, "Principal directions to keep [as many as units]");
+  void learns(double tolerance = striate::SignalIca::Options{}.tolerance,
+              const std::string& components = "the rank of the data",
+              const std::string& dimensions = "as many as units") {
+    add_option("--components", components_, "Units to learn [" + components + "]");
+    add_option("--dimensions", dimensions_, "Principal directions to keep [" + dimensions + "]");
     stops(tolerance);
+  }
+
+  /// Adds the options of a map.
+  void lays_out(striate::Topography& map) {
+    add_option("--rows", map.rows, "Of the map; 1 gives a ring [as near to square as can be]");
+    add_option("--columns", map.columns, "Of the map");
+    add_option("--radius", map.radius, "How far a pool reaches each way")->capture_default_str();
+    add_flag("!--grid", map.wraps, "Leave the map's edges open [a torus]");
   }
 
   /// Adds the options that say when a fit ends.
@@ -52,24 +62,29 @@ class Command : public CLI::App {
     add_option("--border", steps.border, "Pixels cut from each side [" + border + "]");
   }
 
+  /// For objectives whose valleys are long and flat. Call it before `learns`.
+  void is_patient() { max_iterations_ = 2000; }
+
   [[nodiscard]] bool sizes_given() const { return components_ || dimensions_; }
 
   /// The estimator that the command line asks for, with `usual` components if it gives no size.
+  /// `options` holds the settings of its parts.
   template <class Estimator>
-  [[nodiscard]] Estimator estimator(std::optional<Index> usual = {}) const {
-    auto options = complete<Estimator>().options();
+  [[nodiscard]] Estimator estimator(typename Estimator::Options options = {},
+                                    std::optional<Index> usual = {}) const {
     options.components = sizes_given() ? components_ : usual;
     options.dimensions = dimensions_;
-    return Estimator{options};
+    return complete<Estimator>(options);
   }
 
   /// The same for a complete set. Both show their progress on a terminal.
   template <class Estimator>
-  [[nodiscard]] Estimator complete() const {
-    return Estimator{{.seed = seed,
-                      .tolerance = tolerance_,
-                      .max_iterations = max_iterations_,
-                      .callback = show_progress}};
+  [[nodiscard]] Estimator complete(typename Estimator::Options options = {}) const {
+    options.seed = seed;
+    options.tolerance = tolerance_;
+    options.max_iterations = max_iterations_;
+    options.callback = show_progress;
+    return Estimator{options};
   }
 
   /// Reads the command line and runs the experiment. Returns the exit status.

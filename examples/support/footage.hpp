@@ -21,9 +21,6 @@ class Footage {
   Footage(Command& command, Index for_files, Index built_in)
       : command_(&command), usual_{for_files, built_in} {
     using striate::detail::text;
-    command.add_option(
-        "videos", inputs_,
-        "Video files, folders of them or of frames, or t×y×x .npy [built-in moving leaves]");
     command
         .add_option("--block", side_,
                     text("Side and duration of a block [", for_files, "; ", built_in,
@@ -31,15 +28,19 @@ class Footage {
         ->check(CLI::Range(2, 64).description(""));
     command.add_option("--samples", samples_,
                        "Blocks to draw [303.4 for each value in a block: 524288 at 12]");
-    command.add_option("--cuts", cuts_file_,
-                       "A table of clips and the first frames of their shots");
-    command
-        .add_option("--average-frames", drawing_.frames_averaged,
-                    "Frames that are averaged into one")
-        ->capture_default_str();
-    command.reads_pictures(drawing_.preprocessing,
-                           "log; linear for the built-in video, or negative values",
-                           "as far as leaves 128 pixels on the shorter side", "0");
+    add_inputs(command);
+  }
+
+  /// For runs of frames, which by default are drawn like this.
+  Footage(Command& command, const striate::BlockOptions& usual)
+      : command_(&command), side_(usual.size), samples_(usual.count), drawing_(usual) {
+    using striate::detail::text;
+    command.add_option("--patch", side_, text("Side of a patch, in pixels [", usual.size, "]"))
+        ->check(CLI::Range(2, 256).description(""));
+    command.add_option("--frames", drawing_.frames,
+                       text("Frames in a run [", usual.frames.value_or(usual.size), "]"));
+    command.add_option("--samples", samples_, text("Runs to draw [", usual.count, "]"));
+    add_inputs(command);
   }
 
   /// Finds the files, once the command line has been read.
@@ -63,6 +64,15 @@ class Footage {
 
   [[nodiscard]] striate::Blocks draw(const striate::BlockOptions& options) const {
     return inputs_.empty() ? blocks(leaves_, options) : blocks(*files_, options);
+  }
+
+  /// Runs of items of this many frames, which the report describes.
+  [[nodiscard]] striate::Sequences draw_runs(Results& results, Index item_frames = 1) const {
+    auto runs = inputs_.empty() ? sequences(leaves_, drawing_, item_frames)
+                                : sequences(*files_, drawing_, item_frames);
+    describe(runs.blocks(), results);
+    results.report["frames"] = runs.blocks().shape()[0];
+    return runs;
   }
 
   /// What was read, and the preprocessing that the defaults came to.
@@ -104,8 +114,23 @@ class Footage {
   }
 
  private:
+  void add_inputs(Command& command) {
+    command.add_option(
+        "videos", inputs_,
+        "Video files, folders of them or of frames, or t×y×x .npy [built-in moving leaves]");
+    command.add_option("--cuts", cuts_file_,
+                       "A table of clips and the first frames of their shots");
+    command
+        .add_option("--average-frames", drawing_.frames_averaged,
+                    "Frames that are averaged into one")
+        ->capture_default_str();
+    command.reads_pictures(drawing_.preprocessing,
+                           "log; linear for the built-in video, or negative values",
+                           "as far as leaves 128 pixels on the shorter side", "0");
+  }
+
   const Command* command_;
-  std::array<Index, 2> usual_;
+  std::array<Index, 2> usual_{};
   std::vector<std::string> inputs_;
   std::optional<Index> side_, samples_;
   std::string cuts_file_;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "chart.hpp"
+#include "claim.hpp"
 #include "page.hpp"
 
 namespace example {
@@ -80,7 +81,7 @@ class Results {
                    {"message", outcome.message()},
                    {"components", model.components()},
                    {"dimensions", outcome.dimensions},
-                   {"rank", outcome.rank},
+                   {"rank", outcome.rank ? Json(*outcome.rank) : Json()},
                    {"objective", outcome.objective},
                    {"gradient", outcome.gradient},
                    {"iterations", outcome.iterations()},
@@ -91,8 +92,8 @@ class Results {
                    {"variance_shares", std::vector<double>(shares.begin(), shares.end())}});
     summary_ += outcome.message() + "\nran on: " + outcome.backend + "\n";
     using striate::detail::text;
-    if (const auto width = model.mean().size(); outcome.rank < width) {
-      note(text("the samples vary in ", outcome.rank, " of their ", width, " dimensions"));
+    if (const auto width = model.mean().size(); outcome.rank && *outcome.rank < width) {
+      note(text("the samples vary in ", *outcome.rank, " of their ", width, " dimensions"));
     }
     if (const std::size_t count = outcome.gaussian_components.size(); count > 0) {
       note(text("components that look Gaussian, and may be arbitrary: ", count));
@@ -112,6 +113,12 @@ class Results {
     figures_ += table.html();
   }
 
+  void add(const Claim& claim) {
+    tables_["claims"][claim.words] = claim.json();
+    claims_ += claim.html();
+    summary_ += claim.words + ": the data " + claim.verdict() + "\n  " + claim.evidence() + "\n";
+  }
+
   /// Something that the user should know. It is printed too.
   void note(const std::string& words) {
     report["notes"].push_back(words);
@@ -120,7 +127,8 @@ class Results {
 
   /// Writes the report and the page, and moves everything into place.
   void publish() {
-    std::string body = figures_ + entries_html(report) + "<p>";
+    std::string body = (claims_.empty() ? "" : "<ul>\n" + claims_ + "</ul>\n") + figures_ +
+                       entries_html(report) + "<p>";
     report.update(tables_);
     striate::detail::write_atomically(file("report.json"), {json_text(report, 2), "\n"});
     for (const std::string& name : names_) {
@@ -142,6 +150,7 @@ class Results {
   std::filesystem::path folder_;
   std::filesystem::path draft_;
   std::string title_;
+  std::string claims_;
   std::string figures_;
   Json tables_ = Json::object();
   std::string summary_;

@@ -23,7 +23,8 @@ template <class Model, class Objective, class Solver>
 struct EstimatorOptions {
   /// Units learned. By default `dimensions` if that is given, or else the rank of the samples.
   std::optional<Index> components{};
-  /// Principal directions searched. By default `components`, or the rank under `Deflation`.
+  /// Principal directions searched. By default `components`, or the rank under `Deflation` and
+  /// `ClosedForm`.
   std::optional<Index> dimensions{};
   std::uint64_t seed = 0;
   /// A fit has converged when the largest entry of its gradient is at most this.
@@ -44,12 +45,25 @@ concept ModelFor = Real<typename Model::Scalar> && requires {
   typename Model::template Problem<Objective>;
 };
 
+namespace detail {
+
+/// `QuasiNewton`, unless the objective names a `Solver`.
+template <class Objective>
+struct UsualSolver : std::type_identity<QuasiNewton> {};
+
+template <class Objective>
+  requires requires { typename Objective::Solver; }
+struct UsualSolver<Objective> : std::type_identity<typename Objective::Solver> {};
+
+}  // namespace detail
+
 /// Every learner: a model of how samples are made, an objective that says what good responses look
 /// like, and a solver that moves the parameters.
 ///
 ///     using Ica = Estimator<Linear<float>, NonGaussianity<Tanh>>;
 ///     auto [model, report] = Ica{{.components = 160}}.fit(samples);
-template <class Model, class Objective, class Solver = QuasiNewton>
+template <class Model, class Objective,
+          class Solver = typename detail::UsualSolver<Objective>::type>
   requires ModelFor<Model, Objective> &&
            SolverFor<Solver, typename Model::template Problem<Objective>>
 class Estimator {

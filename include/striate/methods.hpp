@@ -3,9 +3,16 @@
 // The published methods, each a composition of the one estimator.
 
 #include "striate/estimator.hpp"
+#include "striate/model/eigenproblem.hpp"
+#include "striate/model/quadratic.hpp"
+#include "striate/model/sequence.hpp"
 #include "striate/model/unmixing.hpp"
+#include "striate/objective/energy.hpp"
 #include "striate/objective/likelihood.hpp"
 #include "striate/objective/non_gaussianity.hpp"
+#include "striate/objective/slowness.hpp"
+#include "striate/objective/sparsity.hpp"
+#include "striate/solver/closed_form.hpp"
 #include "striate/solver/deflation.hpp"
 #include "striate/solver/fixed_point.hpp"
 
@@ -29,5 +36,34 @@ using FastIca = Estimator<Linear<float>, NonGaussianity<Tanh>, FixedPoint>;
 
 /// Infomax (Bell & Sejnowski 1995).
 using Infomax = Estimator<Linear<float>, Likelihood<Tanh>>;
+
+/// Independent component analysis of colour patches (Hoyer & Hyvärinen 2000).
+using ColourIca = Estimator<Linear<float, ColourImage>, NonGaussianity<Tanh>>;
+
+/// Independent components of the products of a patch's values (Lindgren 2008, §5.2.1).
+using QuadraticIca = Estimator<Linear<float, Quadratic<Image>>, NonGaussianity<Tanh>>;
+
+/// Pairs of filters whose product has the least or the most energy (Lindgren 2008, §5.2.2).
+using ConjunctivePairs = Estimator<Linear<float, Image>, Energy<SmoothAbs, Minimize>>;
+using OpponentPairs = Estimator<Linear<float, Image>, Energy<SmoothAbs, Maximize>>;
+
+/// Independent subspace analysis (Hyvärinen & Hoyer 2000).
+using SubspaceIca = Estimator<Linear<float, Image>, Sparsity<SmoothAbs, Subspaces>>;
+
+/// Topographic ICA (Hyvärinen, Hoyer & Inki 2001).
+using TopographicIca = Estimator<Linear<float, Image>, Sparsity<SmoothAbs, Topography>>;
+
+/// Sparse bubbles of activity over a map and over time (Hyvärinen, Hurri & Väyrynen 2003).
+using BubbleIca = Estimator<Linear<float, Sequence<Image>>, Sparsity<SmoothAbs, Bubbles>>;
+
+/// Temporal coherence of response strengths (Hurri & Hyvärinen 2003).
+using TemporalCoherence = Estimator<Linear<float, Sequence<Image>>, Coherence<Tanh>>;
+
+/// Slow feature analysis of any time series (Wiskott & Sejnowski 2002).
+using LinearSfa = Estimator<Linear<float, Sequence<>>, Slowness>;
+using QuadraticSfa = Estimator<Linear<float, Sequence<Quadratic<>>>, Slowness>;
+
+/// Quadratic slow features of a few frames at a time (Berkes & Wiskott 2005).
+using VideoSfa = Estimator<Linear<float, Sequence<Quadratic<Video>>>, Slowness>;
 
 }  // namespace striate

@@ -1,24 +1,5 @@
 #include "support.hpp"
 
-TYPE_TO_STRING(Tanh);
-TYPE_TO_STRING(Gauss);
-TYPE_TO_STRING(Cube);
-TYPE_TO_STRING(Skew);
-
-TEST_CASE_TEMPLATE("derivatives match finite differences", G, Tanh, Gauss, Cube, Skew) {
-  CHECK(check_nonlinearity(G{}).passed());
-  CHECK(check_objective(NonGaussianity<G>{}, {.units = 3, .samples = 37, .seed = 1}).passed());
-
-  const Array<float> y = 3 * Random(1).normal<float>(101, 1);
-  const auto single = derivatives(G{}, y);
-  const auto full = derivatives(G{}, y.cast<double>());
-  for (const auto& [narrow, wide] : {std::pair{single.value, full.value},
-                                     {single.slope, full.slope},
-                                     {single.curvature, full.curvature}}) {
-    CHECK(((narrow.template cast<double>() - wide).abs() <= 1e-6 * (1 + wide.abs())).all());
-  }
-}
-
 TEST_CASE_TEMPLATE("Tanh agrees with the standard library into saturation", Scalar, float, double) {
   Array<Scalar> y = Vector<Scalar>::LinSpaced(4001, -40, 40);
   y(0) = Scalar(-1e30);

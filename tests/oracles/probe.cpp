@@ -1,6 +1,6 @@
 // Lets Python call the library. Each result is written as a .npy file.
 //
-//   probe npy IN OUT | image IN OUT | fixed_point|deflation SAMPLES OUT START ITERATIONS
+//   probe npy IN OUT | image|colour IN OUT | fixed_point|deflation SAMPLES OUT START ITERATIONS
 //   probe video IN OUT FACTOR BORDER | animate IN OUT GIF | spectrum FIELD OUT | peaks BANK OUT
 
 #include <iostream>
@@ -41,6 +41,7 @@ int main(int argc, char** argv) try {
   const std::string& out = args.at(3);
   if (args[1] == "npy") write_npy(out, read_npy<double>(args[2]));
   if (args[1] == "image") write_npy(out, read_image(args[2]));
+  if (args[1] == "colour") write_npy(out, read_colour_image(args[2]));
   if (args[1] == "video") {
     write_npy(out, read_video(args[2], {std::stol(args.at(4)), std::stol(args.at(5))}));
   }

@@ -60,6 +60,17 @@ class MatrixSource {
     }
   }
 
+  /// The same values cut into shorter rows, for samples that are runs of items.
+  template <Real Scalar>
+  void write_items(Index first, Tile<Scalar> tile) const {
+    const Index run = std::ssize(offsets_) / tile.cols();
+    for (Index i = 0; i < tile.rows(); ++i) {
+      const Element* sample = data_ + (first + i) / run * stride_;
+      const Index* offsets = offsets_.data() + (first + i) % run * tile.cols();
+      for (Index j = 0; j < tile.cols(); ++j) tile(i, j) = static_cast<Scalar>(sample[offsets[j]]);
+    }
+  }
+
  private:
   const Element* data_;
   std::shared_ptr<const void> owner_;

@@ -42,7 +42,9 @@ template <Real Scalar, class Source, class Sums, class Kernel>
     rows = detail::tile_rows(source.rows.cols(), source.run);
   }
   const Index tiles = (count + rows - 1) / rows;
-  const Index chunks = std::min<Index>(tiles, 64);
+  // The sums of wide samples are large, so they are merged less often.
+  const Index most = volume(source.shape()) >= 2048 ? std::clamp<Index>(tiles / 16, 16, 64) : 64;
+  const Index chunks = std::min(tiles, most);
 
   struct alignas(64) Worker {
     Kernel kernel;

@@ -75,7 +75,9 @@ struct Report {
   double passes = 0;
   double seconds = 0;
   std::vector<Iteration> history;
-  Index rank = 0;        ///< Directions in which the samples vary. The others were dropped.
+  /// Directions in which the samples vary; the others were dropped. It is empty if only the leading
+  /// ones were found, as for a wide quadratic expansion.
+  std::optional<Index> rank;
   Index dimensions = 0;  ///< Principal directions searched.
   /// Components whose responses look Gaussian. Any rotation of these would have done as well.
   std::vector<Index> gaussian_components;

@@ -27,6 +27,9 @@ concept Dense = requires(const T& x) { []<class D>(const Eigen::DenseBase<D>&) {
 /// A grey image, height × width, top row first. Files are read as 0 (black) to 1 (white).
 using Picture = xt::xtensor<float, 2>;
 
+/// The same in colour: height × width × 3, for red, green and blue.
+using ColourPicture = xt::xtensor<float, 3>;
+
 namespace detail {
 
 /// An uninitialised row-major tensor.
@@ -55,6 +58,17 @@ inline Eigen::Map<RowMatrix<float>> pixels(Picture& image) {
 }
 inline Eigen::Map<const RowMatrix<float>> pixels(const Picture& image) {
   return {image.data(), extent(image, 0), extent(image, 1)};
+}
+
+/// The three grey pictures `channel(0)` to `channel(2)` as one in colour.
+ColourPicture interleaved(const auto& channel) {
+  ColourPicture all;
+  for (int c = 0; c < 3; ++c) {
+    const Picture plane = channel(c);
+    if (c == 0) all = make_tensor<float>(extent(plane, 0), extent(plane, 1), Index{3});
+    for (Index i = 0; i < std::ssize(plane); ++i) all.data()[3 * i + c] = plane.data()[i];
+  }
+  return all;
 }
 
 /// The image itself if it is a `Picture`, and a converted copy if it is another tensor.

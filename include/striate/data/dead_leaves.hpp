@@ -54,16 +54,18 @@ class LeafPainter {
     if (options.texture > 0) grain_ = Random(options.seed, ~0ULL).normal<float>(tile, tile);
   }
 
-  /// Every frame of a scene draws the same leaves, each moved on by its velocity.
-  [[nodiscard]] Picture paint(Index scene, Index frame) const {
+  /// Every frame of a scene draws the same leaves, each moved on by its velocity. A `channel`
+  /// of 1, 2 or 3 is their red, green or blue.
+  [[nodiscard]] Picture paint(Index scene, Index frame, int channel = 0) const {
     Random random(options_.seed, static_cast<std::uint64_t>(scene));
-    Random sensor(random.bits(), static_cast<std::uint64_t>(frame));
+    Random sensor(random.bits(), static_cast<std::uint64_t>(frame + channel));
     Picture canvas = make_tensor<float>(side(), side());
     std::fill_n(canvas.data(), canvas.size(), 0.0F);
     std::vector<unsigned char> covered(canvas.size());
     double painted = 0;
     for (Index bare = side() * side(); bare > 0;) {
-      const Leaf leaf = draw(random, static_cast<double>(frame));
+      Leaf leaf = draw(random, static_cast<double>(frame));
+      if (channel > 0) leaf.shade += tint(leaf, channel);
       leaf.for_each_row(side(), [&](Index y, Index left, Index right) {
         bare -= cover(leaf, y, left, right, &pixels(canvas)(y, 0), covered.data() + y * side());
         painted += static_cast<double>(right - left);
@@ -106,6 +108,15 @@ class LeafPainter {
       }
     }
   };
+
+  /// As in nature, leaves vary less from blue to yellow than in lightness, and least from red to
+  /// green.
+  static float tint(const Leaf& leaf, int channel) {
+    Random random(static_cast<std::uint64_t>(leaf.grain));
+    const double blue = 0.04 * random.normal();
+    const double red = 0.04 * random.normal();
+    return static_cast<float>(channel == 3 ? 2 * blue : (channel == 1 ? red : -red) - blue);
+  }
 
   [[nodiscard]] Index side() const { return fine * options_.size; }
 
@@ -165,6 +176,17 @@ inline std::vector<Picture> dead_leaves(const DeadLeavesOptions& options = {}) {
   std::vector<Picture> scenes(static_cast<std::size_t>(options.count));
   detail::run_jobs(options.count, [&](Index job, int /*thread*/) {
     scenes[static_cast<std::size_t>(job)] = painter.paint(job, 0);
+  });
+  return scenes;
+}
+
+/// The same scenes with tinted leaves.
+inline std::vector<ColourPicture> colour_leaves(const DeadLeavesOptions& options = {}) {
+  const detail::LeafPainter painter(options, {});
+  std::vector<ColourPicture> scenes(static_cast<std::size_t>(options.count));
+  detail::run_jobs(options.count, [&](Index job, int /*thread*/) {
+    scenes.data()[job] =
+        detail::interleaved([&](int channel) { return painter.paint(job, 0, channel + 1); });
   });
   return scenes;
 }

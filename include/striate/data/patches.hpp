@@ -35,9 +35,10 @@ class Patches {
   template <ImageCollection Images>
   Patches(const Images& images, Index height, Index width, const PatchOptions& options)
       : height_(height), width_(width), seed_(options.seed), steps_(options.preprocessing) {
+    if constexpr (requires { Images::channels; }) channels_ = Images::channels;
     detail::require(height >= 1 && width >= 1, "the patch size must be at least 1, but is ",
                     std::min(height, width));
-    detail::require(height > 1 || width > 1 || steps_.remove_mean == false,
+    detail::require(height > 1 || width * channels_ > 1 || steps_.remove_mean == false,
                     "nothing is left of a patch of one pixel once its mean is removed");
     detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
     detail::require(images.size() > 0, "there are no images to draw patches from");
@@ -49,7 +50,9 @@ class Patches {
   }
 
   [[nodiscard]] Index count() const { return places_.count(); }
-  [[nodiscard]] Shape shape() const { return {height_, width_}; }
+  [[nodiscard]] Shape shape() const {
+    return channels_ == 1 ? Shape{height_, width_} : Shape{height_, width_, channels_};
+  }
 
   /// The steps that were taken. `downsample` is set if it came out the same for all images.
   [[nodiscard]] const Preprocessing& preprocessing() const { return steps_; }
@@ -78,11 +81,16 @@ class Patches {
   [[gnu::cold]] Scene prepare(const Images& images, std::size_t i) const {
     const auto& raw = images[i];
     try {
-      const Picture& image = detail::as_picture(raw);
-      Picture pixels = steps_.prepare(image);
-      const Prepared size{detail::extent(pixels, 0), detail::extent(pixels, 1),
-                          steps_.downsample_for(image)};
-      return {size, std::move(pixels)};
+      std::pair<Picture, Index> done;  // the pixels, and the factor that reduced them
+      if constexpr (requires { Images::channels; }) {
+        done = Images::prepare(raw, steps_);
+      } else {
+        const Picture& image = detail::as_picture(raw);
+        done = {steps_.prepare(image), steps_.downsample_for(image)};
+      }
+      const Prepared size{detail::extent(done.first, 0), detail::extent(done.first, 1) / channels_,
+                          done.second};
+      return {size, std::move(done.first)};
     } catch (const Error& error) {
       if constexpr (requires { images.name(i); }) detail::fail(images.name(i), ": ", error.what());
       detail::fail("image ", i, ": ", error.what());
@@ -94,7 +102,8 @@ class Patches {
   /// are kept. So thousands of photographs take no more memory than the patches would.
   void gather(Index wanted, const std::function<Scene(std::size_t)>& prepare) {
     const double share = 4 * static_cast<double>(wanted) * static_cast<double>(height_) *
-                         static_cast<double>(width_) / static_cast<double>(scenes_.size());
+                         static_cast<double>(width_) * static_cast<double>(channels_) /
+                         static_cast<double>(scenes_.size());
     detail::run_jobs(std::ssize(scenes_), [&](Index job, int /*thread*/) {
       const auto i = static_cast<std::size_t>(job);
       scenes_[i] = prepare(i);
@@ -108,11 +117,12 @@ class Patches {
       const Index count = places_.before(scene.first_place + places_in(scene)) - first;
       if (count == 0) return;
       scene.pixels = prepare(static_cast<std::size_t>(job)).pixels;
-      detail::require(std::ssize(scene.pixels) == scene.size.height * scene.size.width, "image ",
-                      job, " changed while it was being read");
-      if (count * height_ * width_ >= std::ssize(scene.pixels)) return;
-      Picture rows = detail::make_tensor<float>(count, height_ * width_);
-      for (Index i = 0; i < count; ++i) cut(first + i, rows.data() + i * height_ * width_);
+      detail::require(std::ssize(scene.pixels) == scene.size.height * scene.size.width * channels_,
+                      "image ", job, " changed while it was being read");
+      const Index values = volume(shape());
+      if (count * values >= std::ssize(scene.pixels)) return;
+      Picture rows = detail::make_tensor<float>(count, values);
+      for (Index i = 0; i < count; ++i) cut(first + i, rows.data() + i * values);
       scene.pixels = std::move(rows);
       scene.first_patch = first;
     });
@@ -148,16 +158,18 @@ class Patches {
     const Index across = scene.size.width - width_ + 1;
     const Index offset = position - scene.first_place;
     const bool stored = scene.first_patch >= 0;
-    const Index stride = stored ? width_ : scene.size.width;
+    const Index row = width_ * channels_;
+    const Index stride = stored ? row : scene.size.width * channels_;
     const float* corner =
-        scene.pixels.data() + (stored ? (patch - scene.first_patch) * height_ * width_
-                                      : offset / across * stride + offset % across);
+        scene.pixels.data() + (stored ? (patch - scene.first_patch) * height_ * row
+                                      : offset / across * stride + offset % across * channels_);
     for (Index y = 0; y < height_; ++y) {
-      for (Index x = 0; x < width_; ++x) out[y * width_ + x] = corner[y * stride + x];
+      for (Index x = 0; x < row; ++x) out[y * row + x] = corner[y * stride + x];
     }
   }
 
   Index height_, width_;
+  Index channels_ = 1;
   detail::Places places_;
   std::uint64_t seed_;
   Preprocessing steps_;

@@ -17,7 +17,7 @@ inline std::string encode_gif(const Clip& clip, int frame_rate) {
   const ffmpeg::Quiet quiet;
   const auto frame = [&](Index t) {
     const Index area = extent(clip, 1) * extent(clip, 2);
-    return grey_frame({clip.data() + t * area, extent(clip, 1), extent(clip, 2)});
+    return frame_of({clip.data() + t * area, extent(clip, 1), extent(clip, 2)});
   };
   const auto encoder = ffmpeg::open_encoder(AV_CODEC_ID_GIF, *frame(0), frame_rate);
 

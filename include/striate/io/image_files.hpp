@@ -31,6 +31,7 @@ class ImageFiles {
     return files_[i];
   }
   Picture operator[](std::size_t i) const { return read_image(name(i)); }
+  [[nodiscard]] ColourPicture colour(std::size_t i) const { return read_colour_image(name(i)); }
 
   /// Van Hateren's images have padding, and hold linear light.
   [[nodiscard]] Preprocessing suit(const Preprocessing& steps) const {

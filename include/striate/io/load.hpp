@@ -61,10 +61,10 @@ Number from_field(std::string_view field) {
   return value;
 }
 
-inline Shape restore_shape(const Archive& archive) {
+inline Shape restore_shape(const Archive& archive, const char* key) {
   Shape shape;
   double values = 1;
-  std::istringstream in(archive.string("shape"));
+  std::istringstream in(archive.string(key));
   for (std::string extent; std::getline(in, extent, ',');) {
     shape.push_back(from_field<Index>(extent));
     values *= static_cast<double>(shape.back());
@@ -73,14 +73,9 @@ inline Shape restore_shape(const Archive& archive) {
   return shape;
 }
 
-inline void require_field(const Archive& archive, const char* name, const char* expected) {
+inline void require_field(const Archive& archive, const char* name, const std::string& expected) {
   require(archive.string(name) == expected, "its ", name, " is '", archive.string(name), "', but '",
           expected, "' was asked for");
-}
-
-inline void restore(const Archive& archive, Signals& domain) {
-  require_field(archive, "domain", "signals");
-  domain.shape = restore_shape(archive);
 }
 
 inline void restore(const Archive& archive, Preprocessing& steps) {
@@ -96,19 +91,44 @@ inline void restore(const Archive& archive, Preprocessing& steps) {
   steps.normalise_contrast = archive.string("normalise_contrast") == "true";
 }
 
-inline void restore(const Archive& archive, Image& domain) {
-  require_field(archive, "domain", "image");
-  domain.shape = restore_shape(archive);
-  require(domain.shape.size() == 2, "its samples are not patches");
-  restore(archive, domain.preprocessing);
+template <SampleDomain Domain>
+void restore(const Archive& archive, Domain& domain) {
+  const Shape shape = restore_shape(archive, "shape");
+  domain = Domain::of(nullptr, shape);
+  require(domain.shape == shape, "its samples have the wrong number of axes");
+  if constexpr (requires { domain.preprocessing; }) restore(archive, domain.preprocessing);
+  if constexpr (requires { domain.frames_averaged; }) {
+    domain.frames_averaged = from_field<Index>(archive.string("frames_averaged"));
+  }
 }
 
-inline void restore(const Archive& archive, Video& domain) {
-  require_field(archive, "domain", "video");
-  domain.shape = restore_shape(archive);
-  require(domain.shape.size() == 3, "its samples are not blocks");
-  domain.frames_averaged = from_field<Index>(archive.string("frames_averaged"));
-  restore(archive, domain.preprocessing);
+template <class Inner>
+void restore(const Archive& archive, Quadratic<Inner>& domain) {
+  restore(archive, domain.inner);
+  domain.linear_terms = archive.string("linear_terms") == "true";
+  if (archive.strings.contains("whitening_rank")) {
+    const Whitening<double> w{archive.get<double>("whitening_mean", 1),
+                              archive.get<double>("whitening_filters", 2),
+                              archive.get<double>("whitening_basis", 2),
+                              from_field<Index>(archive.string("whitening_rank"))};
+    const Index d = volume(domain.inner.shape);
+    require(w.mean.size() == d && w.filters.cols() == d && w.basis.rows() == d &&
+                w.basis.cols() == w.filters.rows() && all_finite(w.mean) && all_finite(w.filters) &&
+                all_finite(w.basis),
+            "its whitening does not suit its samples");
+    domain.whitening = w;
+  }
+  domain.shape = {domain.monomials().count()};
+}
+
+template <class Inner>
+void restore(const Archive& archive, Sequence<Inner>& domain) {
+  restore(archive, domain.inner);
+  domain.shape = domain.inner.shape;
+  domain.item = restore_shape(archive, "item");
+  domain.run = volume(restore_shape(archive, "run"));
+  require(volume(domain.item) == volume(restore_shape(archive, "shape")),
+          "its items do not suit its filters");
 }
 
 }  // namespace detail
@@ -126,6 +146,7 @@ Model load(const std::filesystem::path& path) {
                     "the file is damaged: its checksum does not match");
     detail::require_field(archive, "model", "linear");
     typename Model::Domain domain;
+    detail::require_field(archive, "domain", detail::name(domain));
     detail::restore(archive, domain);
     return Model({domain, archive.get<Scalar>("mean", 1), archive.get<Scalar>("filters", 2),
                   archive.get<Scalar>("basis", 2), archive.get<Scalar>("exponents", 1).transpose(),

@@ -45,11 +45,14 @@ struct Turn {
 enum class Range { full, studio };
 
 /// The rows of a frame as luma from 0 to 1, from its stored integers in any layout. Alpha is
-/// ignored.
+/// ignored. Red, green and blue are weighted in thousandths: by default as in ITU-R BT.601, which
+/// is what a JPEG stores.
 class LumaRows {
  public:
-  LumaRows(const AVFrame& frame, Range range)
-      : frame_(&frame), format_(av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))) {
+  LumaRows(const AVFrame& frame, Range range, std::array<double, 3> weights = {299, 587, 114})
+      : frame_(&frame),
+        format_(av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))),
+        weights_(weights) {
     require(!has(AV_PIX_FMT_FLAG_FLOAT | AV_PIX_FMT_FLAG_BAYER), "its pixels are ", format_->name,
             ", but only integer grey and colour can be read");
     if (range == Range::studio) {
@@ -83,9 +86,9 @@ class LumaRows {
   }
 
  private:
-  /// That of ITU-R BT.601, which is what a JPEG stores.
-  static float luma(double red, double green, double blue) {
-    return static_cast<float>((299 * red + 587 * green + 114 * blue) / 1000);
+  [[nodiscard]] float luma(double red, double green, double blue) const {
+    return static_cast<float>((weights_[0] * red + weights_[1] * green + weights_[2] * blue) /
+                              1000);
   }
 
   [[nodiscard]] bool has(std::uint64_t flag) const { return (format_->flags & flag) != 0; }
@@ -116,6 +119,7 @@ class LumaRows {
 
   const AVFrame* frame_;
   const AVPixFmtDescriptor* format_;
+  std::array<double, 3> weights_;
   float black_ = 0;
   float span_ = most(0);
   std::array<std::vector<std::uint16_t>, 3> lines_;

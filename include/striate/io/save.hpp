@@ -6,7 +6,8 @@
 #include <string>
 
 #include "striate/io/safetensors.hpp"
-#include "striate/model/linear.hpp"
+#include "striate/model/quadratic.hpp"
+#include "striate/model/sequence.hpp"
 
 namespace striate {
 namespace detail {
@@ -20,30 +21,62 @@ std::string to_field(Number value) {
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }
 
-inline void store(const Signals& /*domain*/, Archive& archive) {
-  archive.strings["domain"] = "signals";
+/// A domain's name in a file, such as "sequence of quadratic image".
+inline std::string name(const Signals& /*domain*/) { return "signals"; }
+inline std::string name(const Image& /*domain*/) { return "image"; }
+inline std::string name(const ColourImage& /*domain*/) { return "colour image"; }
+inline std::string name(const Video& /*domain*/) { return "video"; }
+template <class Inner>
+std::string name(const Quadratic<Inner>& domain) {
+  return "quadratic " + detail::name(domain.inner);
+}
+template <class Inner>
+std::string name(const Sequence<Inner>& domain) {
+  return "sequence of " + detail::name(domain.inner);
+}
+
+template <Real Scalar>
+[[gnu::cold]] void store(const char* key, const Matrix<Scalar>& matrix, Archive& archive) {
+  const Matrix<Scalar> by_rows = matrix.transpose();
+  archive.put(key, by_rows.data(), {matrix.rows(), matrix.cols()});
 }
 
 [[gnu::cold]] inline void store(const Preprocessing& steps, Archive& archive) {
   auto& strings = archive.strings;
   strings["border"] = to_field(steps.border.value_or(0));
   strings["downsample"] = steps.downsample ? to_field(*steps.downsample) : "automatic";
-  strings["intensity"] = name(steps.intensity.value_or(Intensity::linear));
+  strings["intensity"] = striate::name(steps.intensity.value_or(Intensity::linear));
   strings["offset"] = to_field(steps.offset);
   strings["exponent"] = to_field(steps.exponent);
   strings["remove_mean"] = steps.remove_mean.value_or(true) ? "true" : "false";
   strings["normalise_contrast"] = steps.normalise_contrast ? "true" : "false";
 }
 
-inline void store(const Image& domain, Archive& archive) {
-  archive.strings["domain"] = "image";
-  store(domain.preprocessing, archive);
-}
-
-inline void store(const Video& domain, Archive& archive) {
-  archive.strings["domain"] = "video";
-  archive.strings["frames_averaged"] = to_field(domain.frames_averaged);
-  store(domain.preprocessing, archive);
+template <SampleDomain Domain>
+[[gnu::cold]] void store(const Domain& domain, Archive& archive) {
+  auto& strings = archive.strings;
+  if constexpr (requires { domain.inner; }) {
+    store(domain.inner, archive);
+  } else {
+    strings["shape"] = with_commas(domain.shape);
+  }
+  if constexpr (requires { domain.preprocessing; }) store(domain.preprocessing, archive);
+  if constexpr (requires { domain.frames_averaged; }) {
+    strings["frames_averaged"] = to_field(domain.frames_averaged);
+  }
+  if constexpr (requires { domain.run; }) {
+    strings["run"] = to_field(domain.run);
+    strings["item"] = with_commas(domain.item);
+  }
+  if constexpr (requires { domain.whitening; }) {
+    strings["linear_terms"] = domain.linear_terms ? "true" : "false";
+    if (!domain.whitening) return;
+    const Whitening<double>& whitening = *domain.whitening;
+    strings["whitening_rank"] = to_field(whitening.rank);
+    archive.put("whitening_mean", whitening.mean.data(), {whitening.mean.size()});
+    store("whitening_filters", whitening.filters, archive);
+    store("whitening_basis", whitening.basis, archive);
+  }
 }
 
 }  // namespace detail
@@ -57,18 +90,14 @@ template <Real Scalar, class Domain>
   archive.strings["model"] = "linear";
   archive.strings["log_volume"] = detail::to_field(parts.log_volume);
   archive.strings["variance"] = detail::to_field(parts.variance);
-  archive.strings["shape"] = detail::with_commas(model.shape());
+  archive.strings["domain"] = detail::name(parts.domain);
   detail::store(parts.domain, archive);
-  const auto put = [&](const char* name, const Matrix<Scalar>& matrix) {
-    const Matrix<Scalar> by_rows = matrix.transpose();
-    archive.put(name, by_rows.data(), {matrix.rows(), matrix.cols()});
-  };
   archive.put("mean", parts.mean.data(), {parts.mean.size()});
   archive.put("exponents", parts.exponents.data(), {parts.exponents.size()});
-  put("filters", parts.filters);
-  put("basis", parts.basis);
-  put("residual_filters", parts.residual_filters);
-  put("residual_basis", parts.residual_basis);
+  detail::store("filters", parts.filters, archive);
+  detail::store("basis", parts.basis, archive);
+  detail::store("residual_filters", parts.residual_filters, archive);
+  detail::store("residual_basis", parts.residual_basis, archive);
   detail::write_safetensors(path, archive);
 }
 

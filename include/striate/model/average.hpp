@@ -14,6 +14,8 @@ struct Request {
   Index samples;  ///< The size of the subsample.
   Precision precision = Precision::full;
   bool pair_curvature = false;  ///< It costs one more product, on part of the samples.
+  /// For a `Grouping` objective: whether to judge the units as independent components instead.
+  bool ungrouped = false;
 };
 
 namespace detail {
@@ -51,7 +53,8 @@ struct AveragingKernel {
                           run,
                           {value.data(), n, group},
                           {&slope(0, unit), n, group},
-                          {&curvature(0, pairs ? unit : 0), n, group}};
+                          {&curvature(0, pairs ? unit : 0), n, group},
+                          pairs && group > 1 ? &sums.pair_curvature : nullptr};
       objective(block);
       prefetch(z, unit, group);
       for (Index j = 0; j < group; ++j) {

@@ -5,12 +5,15 @@
 #include "striate/core/matrix_source.hpp"
 #include "striate/model/domain.hpp"
 #include "striate/model/generalised_gaussian.hpp"
+#include "striate/objective/objective.hpp"
 #include "striate/preprocess/projection.hpp"
 
 namespace striate {
 
 template <class Model, class Objective>
 class Unmixing;
+template <class Model, class Objective>
+class Eigenproblem;
 
 /// x = As + mean, with no more causes s than dimensions, so that filters recover them:
 /// s = W(x − mean).
@@ -24,25 +27,25 @@ class Linear {
   using Scalar = S;
   using Domain = D;
 
-  /// What is solved to fit this model: see unmixing.hpp.
+  /// What is solved to fit this model: see unmixing.hpp and eigenproblem.hpp.
   template <class Objective>
-  using Problem = Unmixing<Linear, Objective>;
+  using Problem = std::conditional_t<SecondOrder<Objective>, Eigenproblem<Linear, Objective>,
+                                     Unmixing<Linear, Objective>>;
 
-  struct Options {
-    Shape shape{};  ///< The shape of a sample, where the source has only flat rows.
-  };
+  using Options = detail::OptionsOf<Domain>;
 
   /// Everything that a model consists of.
   struct Parts {
     Domain domain;
-    RowVector<Scalar> mean;           ///< d
-    Matrix<Scalar> filters;           ///< k×d
-    Matrix<Scalar> basis;             ///< d×k
-    Vector<Scalar> exponents;         ///< k: of each cause's generalised Gaussian.
-    Matrix<Scalar> residual_filters;  ///< (r − k)×d: they whiten what the causes leave.
-    Matrix<Scalar> residual_basis;    ///< d×(r − k)
-    double log_volume;                ///< log|det| of both bases together, within their span.
-    double variance;                  ///< Of the samples, summed over dimensions.
+    RowVector<Scalar> mean;    ///< d
+    Matrix<Scalar> filters;    ///< k×d
+    Matrix<Scalar> basis;      ///< d×k
+    Vector<Scalar> exponents;  ///< k: of each cause's generalised Gaussian.
+    /// (r − k)×d: they whiten what the causes leave.
+    Matrix<Scalar> residual_filters = Matrix<Scalar>(0, mean.size());
+    Matrix<Scalar> residual_basis = Matrix<Scalar>(mean.size(), 0);  ///< d×(r − k)
+    double log_volume = 0;  ///< log|det| of both bases together, within their span.
+    double variance = 0;    ///< Of the samples, summed over dimensions.
   };
 
   explicit Linear(Parts parts) : parts_(std::move(parts)) {
@@ -85,7 +88,7 @@ class Linear {
     return basis().template cast<double>().colwise().squaredNorm().transpose() / parts_.variance;
   }
 
-  /// The responses, N×k.
+  /// The responses, N×k. A `Sequence` has a row for each item of each run.
   [[nodiscard]] Matrix<Scalar> encode(const Samples<Scalar> auto& samples) const {
     return detail::project(detail::items(domain(), as_source(samples)), mean(), filters());
   }
@@ -96,7 +99,9 @@ class Linear {
   }
 
   /// log p(x) = Σᵢ log pᵢ(sᵢ) − log|det A| for each sample, in nats.
-  [[nodiscard]] Vector<double> log_density(const Samples<Scalar> auto& samples) const {
+  [[nodiscard]] Vector<double> log_density(const Samples<Scalar> auto& samples) const
+    requires HasDensity<Domain>
+  {
     const auto& source = as_source(samples);
     const auto& items = detail::items(domain(), source);
     detail::require_width(items, mean().size(), "values");
@@ -121,7 +126,9 @@ class Linear {
   }
 
   /// New samples from the density, count × d.
-  [[nodiscard]] Matrix<Scalar> sample(Index count, std::uint64_t seed = 0) const {
+  [[nodiscard]] Matrix<Scalar> sample(Index count, std::uint64_t seed = 0) const
+    requires HasDensity<Domain>
+  {
     detail::require(count >= 0, "the count must be at least 0, but is ", count);
     Matrix<Scalar> scaled(mean().size(), rank());
     scaled << basis(), parts_.residual_basis;

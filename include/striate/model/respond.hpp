@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "striate/data/blocks.hpp"
-#include "striate/data/patches.hpp"
+#include "striate/data/colour_patches.hpp"
 #include "striate/model/linear.hpp"
 
 namespace striate {
@@ -27,10 +27,14 @@ auto response_maps(const Model& model, const auto& all, auto... extents) {
 /// One response map for each filter, k × rows × columns, from the raw pixels of a whole image. The
 /// image is treated as the training images were. Entry (i, y, x) is the response of filter i to the
 /// patch whose top left corner is pixel (y, x) of the cropped and reduced image.
-template <Real Scalar, Tensor T>
-xt::xtensor<Scalar, 3> respond(const Linear<Scalar, Image>& model, const T& image) {
+template <Real Scalar, class Domain, Tensor T>
+  requires std::same_as<Domain, Image> || std::same_as<Domain, ColourImage>
+xt::xtensor<Scalar, 3> respond(const Linear<Scalar, Domain>& model, const T& image) {
+  using One = detail::OneImage<T>;
+  using Images = std::conditional_t<std::same_as<Domain, Image>, One, detail::InColour<One>>;
+  const One one{image};
   const Patches all(
-      detail::OneImage<T>{image}, model.shape()[0], model.shape()[1],
+      Images{one}, model.shape()[0], model.shape()[1],
       {.count = std::numeric_limits<Index>::max(), .preprocessing = model.domain().preprocessing});
   return detail::response_maps(model, all, all.prepared(0).height - model.shape()[0] + 1,
                                all.prepared(0).width - model.shape()[1] + 1);

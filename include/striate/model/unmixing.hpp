@@ -4,13 +4,11 @@
 #include <optional>
 #include <utility>
 
-#include "striate/core/algebra.hpp"
-#include "striate/core/report.hpp"
+#include "striate/model/assemble.hpp"
 #include "striate/model/average.hpp"
-#include "striate/model/linear.hpp"
-#include "striate/model/marginals.hpp"
 #include "striate/model/whitened.hpp"
-#include "striate/preprocess/principal_axes.hpp"
+#include "striate/objective/non_gaussianity.hpp"
+#include "striate/preprocess/leading_axes.hpp"
 
 namespace striate {
 
@@ -33,19 +31,22 @@ class Unmixing {
                          const typename Model::Options& options, const Matrix<Scalar>* start)
       : objective_(objective),
         setup_(sized_like(start, setup)),
-        domain_(describe(source, options.shape)),
+        domain_(detail::describe<Domain, Scalar>(source, options)),
         axes_(find_axes(detail::items(domain_, source), start)),
+        judge_(detail::working(objective, units(), detail::run(domain_))),
         whitened_(detail::items(domain_, source), detail::run(domain_),
                   axes_.mean.template cast<Scalar>(), axes_.template filters<Scalar>(dimensions())),
         start_(start != nullptr ? whiten(*start)
                                 : Random(setup.seed).normal<Scalar>(units(), dimensions())),
-        warm_(start != nullptr) {}
+        warm_(start != nullptr) {
+    if constexpr (Turned<Objective>) objective.turn(start_);
+  }
 
   /// The filters of a model that is given as a warm start.
   static Matrix<Scalar> parameters(const Model& model) { return model.filters(); }
 
   [[nodiscard]] Index samples() const { return whitened_.count(); }
-  [[nodiscard]] Index units() const { return setup_.components.value_or(dimensions()); }
+  [[nodiscard]] Index units() const { return units(axes_.rank()); }
   [[nodiscard]] Index dimensions() const { return dimensions(axes_.rank()); }
 
   /// k×m filters to begin with, which need not be orthogonal.
@@ -56,52 +57,60 @@ class Unmixing {
   [[nodiscard]] Averages<Scalar> average(const Matrix<Scalar>& w, Index units,
                                          const Request& request) const {
     const auto z = whitened_.first(request.samples);
-    if (request.samples == samples()) return detail::average(z, objective_, w, units, request);
+    const auto pass = [&](const Matrix<Scalar>& filters) {
+      if constexpr (Grouping<Objective>) {
+        if (request.ungrouped)
+          return detail::average(z, NonGaussianity<Tanh>{}, filters, units, request);
+      }
+      return detail::average(z, judge_, filters, units, request);
+    };
+    if (request.samples == samples()) return pass(w);
     // A subsample is whitened again. Its chance correlations would hide a faint non-Gaussianity.
     if (rewhitened_ != request.samples) rewhitening_ = whitened_.rewhitening(request.samples);
     rewhitened_ = request.samples;
-    auto averages = detail::average(z, objective_, product(w, rewhitening_), units, request);
+    auto averages = pass(product(w, rewhitening_));
     averages.gradient = product(averages.gradient, rewhitening_);
     return averages;
   }
 
+  /// Puts independent components in their places. E[g′(yᵢ) yⱼ²]/E[g′(yᵢ)] is 1 for independent
+  /// ones, and less the more their energies are correlated.
+  [[gnu::cold]] void group(Matrix<Scalar>& w, const Request& stage) const {
+    const Index k = units();
+    const auto averages = average(w, k, {stage.samples, stage.precision, true, true});
+    const auto ratio = [&](Index i, Index j) {
+      return averages.pair_curvature(i, j) / averages.curvature(i);
+    };
+    Matrix<double> dependence(k, k);
+    for (Index j = 0; j < k; ++j) {
+      for (Index i = 0; i < k; ++i) dependence(i, j) = 2 - ratio(i, j) - ratio(j, i);
+    }
+    w.topRows(k) = product(detail::cast<Scalar>(objective_.group(dependence)), w.topRows(k));
+  }
+
   /// The model with these filters, in canonical form.
   [[gnu::cold]] Model finish(Matrix<Scalar> w, Report& report) const {
+    if constexpr (Turned<Objective>) objective_.turn(w);
     detail::normalise_rows(w);  // unit-variance responses
     double log_volume = axes_.log_volume;
     Matrix<Scalar> dual = w;  // W⁻ᵀ
     if constexpr (Unconstrained<Objective>) dual = inverse_transpose(w, log_volume);
-    const Matrix<Scalar> all_basis = detail::cast<Scalar>(axes_.basis);
-    Matrix<Scalar> basis = product(all_basis.leftCols(dimensions()), dual.transpose());
-    arrange(w, basis);
+    Matrix<Scalar> basis =
+        product(detail::cast<Scalar>(axes_.basis).leftCols(dimensions()), dual.transpose());
+    detail::arrange(objective_, setup_.one_by_one, w, basis);
 
-    Vector<Scalar> exponents(units());
-    const auto items = whitened_.first(samples());
-    Index unit = 0;
-    for (const detail::Marginal& marginal : detail::marginals(items, w)) {
-      exponents(unit) = static_cast<Scalar>(
-          GeneralisedGaussian::with_mean_absolute(marginal.mean_absolute).exponent);
-      if (marginal.looks_gaussian(items.count(), dimensions())) {
-        report.gaussian_components.push_back(unit);
-      }
-      ++unit;
-    }
-    report.rank = axes_.rank();
+    // Only to independence is a Gaussian response a sign of failure.
+    Report* gaussian = Separable<Objective> ? &report : nullptr;
+    typename Model::Parts parts{domain_, axes_.mean.template cast<Scalar>(),
+                                product(w, axes_.template filters<Scalar>(dimensions())),
+                                std::move(basis),
+                                detail::exponents(whitened_.first(samples()), w, gaussian)};
+    parts.log_volume = log_volume;
+    parts.variance = axes_.variance;
+    if constexpr (HasDensity<Domain>) detail::add_residual(axes_, w, parts);
+    if (axes_.complete) report.rank = axes_.rank();
     report.dimensions = dimensions();
-
-    // The residual directions: those searched but not used, and then those never searched.
-    const Index unused = dimensions() - units();
-    Matrix<Scalar> rest = Matrix<Scalar>::Zero(axes_.rank() - units(), axes_.rank());
-    const Matrix<Scalar> spare = complement(w);
-    for (Index j = 0; j < dimensions() && unused > 0; ++j) {
-      std::copy_n(&spare(0, j), unused, &rest(0, j));
-    }
-    for (Index i = unused; i < rest.rows(); ++i) rest(i, units() + i) = 1;
-    const Matrix<Scalar> all_filters = axes_.template filters<Scalar>(axes_.rank());
-    return Model({domain_, axes_.mean.template cast<Scalar>(),
-                  product(w, all_filters.topRows(dimensions())), std::move(basis), exponents,
-                  product(rest, all_filters), product(all_basis, rest.transpose()), log_volume,
-                  detail::dot(axes_.basis, axes_.basis)});
+    return Model(std::move(parts));
   }
 
  private:
@@ -116,17 +125,13 @@ class Unmixing {
     return setup;
   }
 
-  template <class Source>
-  [[gnu::cold]] static Domain describe(const Source& source, const Shape& shape) {
-    if (shape.empty()) return Domain::of(source, source.shape());
-    detail::require(*std::min_element(shape.begin(), shape.end()) >= 1,
-                    "the extents in options.model.shape must be positive");
-    detail::require_width(source, volume(shape), "values to have the shape in options.model");
-    return Domain::of(source, shape);
+  [[nodiscard]] Index units(Index rank) const {
+    if (setup_.components) return *setup_.components;
+    return detail::usual_units(objective_, setup_.dimensions.value_or(rank));
   }
 
   [[nodiscard]] Index dimensions(Index rank) const {
-    return setup_.dimensions.value_or(setup_.one_by_one ? rank : setup_.components.value_or(rank));
+    return setup_.dimensions.value_or(setup_.one_by_one ? rank : units(rank));
   }
 
   /// Refuses what it can before the first pass, and the rest as soon as the rank is known.
@@ -134,15 +139,13 @@ class Unmixing {
   [[gnu::cold]] PrincipalAxes find_axes(const Source& items, const Matrix<Scalar>* start) const {
     const Index count = items.count();
     const Index width = volume(items.shape());
-    detail::require(count >= 2, "a fit needs at least 2 samples, but there are ", count);
-    const std::pair<const char*, Index> sizes[] = {{"components", setup_.components.value_or(1)},
-                                                   {"dimensions", setup_.dimensions.value_or(1)}};
-    for (const auto& [name, size] : sizes) {
-      detail::require(size < count || count > width, name, " is ", size, ", but ", count,
-                      " samples allow at most ", count - 1);
-    }
-    detail::require(!setup_.dimensions || sizes[0].second <= sizes[1].second, "components is ",
-                    sizes[0].second, ", but dimensions is only ", sizes[1].second);
+    detail::require_sizes(setup_, count, width);
+    const auto require_room = [&](Index room) {
+      detail::require(units(room) <= room, "the objective needs ", units(room),
+                      " components, but there is room for ", room);
+    };
+    require_room(setup_.dimensions.value_or(width));
+    static_cast<void>(detail::sized(objective_, units(width), detail::run(domain_)));
     if (start != nullptr) {
       detail::require(start->cols() == width, "the start's filters have ", start->cols(),
                       " values, but the samples have ", width);
@@ -152,8 +155,15 @@ class Unmixing {
     detail::require_memory(static_cast<double>(count) * static_cast<double>(most) * sizeof(Scalar),
                            detail::text("holding ", count, " samples of ", most, " dimensions"));
 
-    PrincipalAxes axes = principal_axes<Scalar>(items);
-    for (const auto& [name, size] : sizes) axes.require_rank(size, name);
+    PrincipalAxes axes = [&] {
+      if constexpr (!HasDensity<Domain>) {  // which would need all of them
+        if (width >= 500 && 3 * most <= width) return leading_axes<Scalar>(items, most);
+      }
+      return principal_axes<Scalar>(items);
+    }();
+    axes.require_rank(setup_.components.value_or(1), "components");
+    axes.require_rank(setup_.dimensions.value_or(1), "dimensions");
+    require_room(axes.rank());
     const Index searched = dimensions(axes.rank());
     detail::require(!Unconstrained<Objective> || setup_.components.value_or(searched) == searched,
                     "a likelihood needs as many components as dimensions, but there are ",
@@ -189,25 +199,11 @@ class Unmixing {
     return detail::cast<Scalar>(product(product(scaled, vectors.transpose()), w));
   }
 
-  /// The objective owns the canonical form, but an order of recovery is kept.
-  [[gnu::cold]] void arrange(Matrix<Scalar>& w, Matrix<Scalar>& basis) const {
-    if constexpr (requires { objective_.arrange(basis); }) {
-      const Arrangement form = objective_.arrange(basis);
-      const Matrix<Scalar> found = w;
-      const Matrix<Scalar> found_basis = basis;
-      for (Index place = 0; place < w.rows(); ++place) {
-        const Index unit = setup_.one_by_one ? place : form.order[static_cast<std::size_t>(place)];
-        const auto sign = static_cast<Scalar>(form.signs[static_cast<std::size_t>(unit)]);
-        for (Index j = 0; j < w.cols(); ++j) w(place, j) = sign * found(unit, j);
-        for (Index j = 0; j < basis.rows(); ++j) basis(j, place) = sign * found_basis(j, unit);
-      }
-    }
-  }
-
   Objective objective_;
   Setup setup_;
   Domain domain_;
   PrincipalAxes axes_;
+  decltype(detail::working(objective_, 0, 0)) judge_;
   detail::Whitened<Scalar> whitened_;
   Matrix<Scalar> start_;
   bool warm_;

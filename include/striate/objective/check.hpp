@@ -31,12 +31,13 @@ template <BlockObjective<double> Objective>
 DerivativeCheck check_objective(const Objective& objective, const CheckOptions& options = {}) {
   detail::require(options.units > 0 && options.samples > 0 && options.run > 0,
                   "units, samples and run must all be positive");
+  const auto judge = detail::sized(objective, options.units, options.run);
   const auto evaluate = [&](const Array<double>& y) {
     const Array<double> unset = y * std::numeric_limits<double>::quiet_NaN();
     Derivatives<Array<double>> f{unset, unset, unset};
     const auto map = [](auto& x) { return Array<double>::Map(x.data(), x.rows(), x.cols()); };
     Block<double> block{map(y), options.run, map(f.value), map(f.slope), map(f.curvature)};
-    objective(block);
+    judge(block);
     return f;
   };
   const auto note = [](double& worst, double claimed, double measured) {

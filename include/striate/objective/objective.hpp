@@ -3,8 +3,10 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <utility>
 #include <vector>
 
+#include "striate/core/error.hpp"
 #include "striate/core/vectors.hpp"
 #include "striate/nonlinearity/nonlinearity.hpp"
 
@@ -19,12 +21,45 @@ struct Block {
   Eigen::Map<Array<Scalar>> value;      ///< Any terms that add up to f.
   Eigen::Map<Array<Scalar>> slope;      ///< ∂f/∂y.
   Eigen::Map<Array<Scalar>> curvature;  ///< ∂²f/∂y², entry by entry. It only scales the steps.
+  /// If it is set, an objective may improve those scales by calling `couple`.
+  Matrix<Scalar>* coupling = nullptr;
+
+  /// Tells the block's sum of ∂²f/∂yᵢ∂yⱼ · yᵢyⱼ, or a part of it, for two different units.
+  void couple(Index i, Index j, Scalar sum) {
+    (*coupling)(i, j) -= sum;
+    (*coupling)(j, i) -= sum;
+  }
 
   /// Fills the block for f = ΣG(y).
   void apply(const Nonlinearity auto& g) {
     detail::apply(g, y.data(), y.size(), {value.data(), slope.data(), curvature.data()});
   }
 };
+
+namespace detail {
+
+/// The objective as it judges this many units in runs of this length. One that has sizes to check
+/// or tables to build does so in `sized(units, run)`, and returns what is to be given the blocks.
+template <class O>
+auto sized(const O& objective, Index units, Index run) {
+  if constexpr (requires { objective.g.check(); }) objective.g.check();
+  if constexpr (requires { objective.sized(units, run); }) {
+    return objective.sized(units, run);
+  } else {
+    return objective;
+  }
+}
+
+template <class O>
+using Sized = decltype(sized(std::declval<const O&>(), 0, 0));
+
+/// The units to learn by default, if there is room for `most`. An objective may say `units(most)`.
+Index usual_units(const auto& objective, Index most) {
+  if constexpr (requires { objective.units(most); }) return objective.units(most);
+  return most;
+}
+
+}  // namespace detail
 
 /// What good responses look like: a function of a block of them, to be minimised. It is called from
 /// several threads at once.
@@ -38,7 +73,12 @@ struct Block {
 ///       }
 ///     };
 template <class O, class Scalar>
-concept BlockObjective = std::invocable<const O&, Block<Scalar>&>;
+concept BlockObjective = std::invocable<const detail::Sized<O>&, Block<Scalar>&>;
+
+/// An objective that is the mean squared response to the source `squared(items, run)`. It needs
+/// only second moments.
+template <class O>
+concept SecondOrder = requires(const O& objective, Index run) { objective.squared(run, run); };
 
 /// Declared by `separable = true`: each unit is judged alone and alike, so the pass may hand over
 /// one column at a time, which stays in the fastest cache.
@@ -82,6 +122,32 @@ template <class O, class Scalar>
 concept TwoSided = Separable<O> && requires(const O& objective, Averages<Scalar>& averages,
                                             Matrix<Scalar> w) { objective.orient(averages, w); };
 
+/// An objective of groups of units, which is best begun from independent components. Given how much
+/// their energies depend on each other (k×k), `group` returns the rotation that puts them in place.
+template <class O>
+concept Grouping = requires(const O& objective, const Matrix<double>& dependence) {
+  { objective.group(dependence) } -> std::same_as<Matrix<double>>;
+};
+
+/// An objective that is easier to minimise in other coordinates. `turn(w)` takes filters there, and
+/// back again, and `turned()` is the objective of their responses.
+template <class O>
+concept Turned = requires(const O& objective) { objective.turned(); };
+
+namespace detail {
+
+/// The objective as a solver meets it.
+template <class O>
+auto working(const O& objective, Index units, Index run) {
+  if constexpr (Turned<O>) {
+    return objective.turned();
+  } else {
+    return sized(objective, units, run);
+  }
+}
+
+}  // namespace detail
+
 /// A canonical form: place i gets unit `order[i]`, times that unit's entry in `signs`. An objective
 /// that has one returns it from `arrange(basis)`. It must not change the objective's value.
 struct Arrangement {
@@ -95,21 +161,27 @@ struct Arrangement {
 };
 
 /// The canonical form of ICA: units by falling share of the variance and, if signs are free, with
-/// the largest entry of each basis function positive.
+/// the largest entry of each basis function positive. Consecutive units that form a `group` move
+/// together, and are sorted within it.
 template <Real Scalar>
-Arrangement by_variance(const Matrix<Scalar>& basis, bool signs_are_free) {
+Arrangement by_variance(const Matrix<Scalar>& basis, bool signs_are_free, Index group = 1) {
+  using Sorted = std::multimap<double, Index, std::greater<>>;
   Arrangement form(basis.cols());
-  std::multimap<double, Index, std::greater<>> by_share;
+  std::vector<Sorted> members(static_cast<std::size_t>(basis.cols() / group));
+  Sorted groups;
+  double total = 0;
   for (Index unit = 0; unit < basis.cols(); ++unit) {
     double variance = 0;
     for (const double entry : basis.col(unit)) variance += entry * entry;
-    by_share.emplace(variance, unit);
-    if (signs_are_free && detail::peak(basis.col(unit)) < 0) {
-      form.signs[static_cast<std::size_t>(unit)] = -1;
-    }
+    members.data()[unit / group].emplace(variance, unit);
+    total += variance;
+    if ((unit + 1) % group == 0) groups.emplace(std::exchange(total, 0), unit / group);
+    if (signs_are_free && detail::peak(basis.col(unit)) < 0) form.signs.data()[unit] = -1;
   }
   auto place = form.order.begin();
-  for (const auto& entry : by_share) *place++ = entry.second;
+  for (const auto& whole : groups) {
+    for (const auto& member : members.data()[whole.second]) *place++ = member.second;
+  }
   return form;
 }
 

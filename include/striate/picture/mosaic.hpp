@@ -11,14 +11,14 @@ namespace striate {
 
 /// A domain whose samples can be looked at.
 template <class D>
-concept Visual = std::same_as<D, Image> || std::same_as<D, Video>;
+concept Visual = std::same_as<D, Image> || std::same_as<D, ColourImage> || std::same_as<D, Video>;
 
 namespace detail {
 
 template <Visual Domain, Real Scalar>
 auto as_pictures(const Matrix<Scalar>& columns, const Shape& shape) {
   auto pictures = [&] {
-    if constexpr (std::same_as<Domain, Video>) {
+    if constexpr (!std::same_as<Domain, Image>) {
       return make_tensor<Scalar>(columns.cols(), shape[0], shape[1], shape[2]);
     } else {
       return make_tensor<Scalar>(columns.cols(), shape[0], shape[1]);
@@ -30,7 +30,7 @@ auto as_pictures(const Matrix<Scalar>& columns, const Shape& shape) {
 
 }  // namespace detail
 
-/// The filters: k × height × width, or k × frames × height × width.
+/// The filters: k × the shape of a sample.
 template <Real Scalar, Visual Domain>
 auto filter_pictures(const Linear<Scalar, Domain>& model) {
   return detail::as_pictures<Domain, Scalar>(model.filters().transpose(), model.shape());
@@ -72,13 +72,13 @@ struct Grid {
   [[nodiscard]] Index top(Index row) const { return row * (zoom * height + line()) + line(); }
   [[nodiscard]] Index left(Index column) const { return column * (zoom * width + line()) + line(); }
 
-  /// Zero is mid grey, and ±`peak` white and black.
-  void draw(Index cell, const auto* values, double peak, float* canvas) const {
-    canvas += top(cell / columns) * left(columns) + left(cell % columns);
+  /// Zero is mid grey, and ±`peak` white and black. Both arrays have pixels `step` apart.
+  void draw(Index cell, const auto* values, double peak, float* canvas, Index step = 1) const {
+    canvas += step * (top(cell / columns) * left(columns) + left(cell % columns));
     for (Index y = 0; y < zoom * height; ++y) {
       for (Index x = 0; x < zoom * width; ++x) {
-        const auto value = static_cast<double>(values[y / zoom * width + x / zoom]);
-        canvas[y * left(columns) + x] = static_cast<float>((1 + value / peak) / 2);
+        const auto value = static_cast<double>(values[step * (y / zoom * width + x / zoom)]);
+        canvas[step * (y * left(columns) + x)] = static_cast<float>((1 + value / peak) / 2);
       }
     }
   }
@@ -140,10 +140,35 @@ Clip moving_mosaic(const T& blocks, const MosaicOptions& options = {}) {
   return result;
 }
 
+/// k × height × width × 3 values as a grid in colour, shaded in the same way.
+template <Tensor T>
+ColourPicture colour_mosaic(const T& pictures, const MosaicOptions& options = {}) {
+  detail::require(
+      pictures.dimension() == 4 && pictures.size() > 0 && detail::extent(pictures, 3) == 3,
+      "a colour mosaic needs k × height × width × 3 values");
+  const auto all = detail::row_major_values(pictures);
+  const Index units = detail::extent(pictures, 0);
+  const detail::Grid grid(units, 1, detail::extent(pictures, 1), detail::extent(pictures, 2),
+                          options);
+  const Index values = 3 * grid.height * grid.width;
+  auto result = detail::make_tensor<float>(grid.top(grid.rows), grid.left(grid.columns), Index{3});
+  std::fill_n(result.data(), result.size(), 0.0F);
+  for (Index i = 0; i < units; ++i) {
+    const double peak = detail::largest_magnitude(all.data() + i * values, values, i);
+    for (Index c = 0; c < 3; ++c)
+      grid.draw(i, all.data() + i * values + c, peak, result.data() + c, 3);
+  }
+  return result;
+}
+
 /// The model's basis functions.
 template <Real Scalar, Visual Domain>
-Picture mosaic(const Linear<Scalar, Domain>& model, const MosaicOptions& options = {}) {
-  return mosaic(basis_pictures(model), options);
+auto mosaic(const Linear<Scalar, Domain>& model, const MosaicOptions& options = {}) {
+  if constexpr (std::same_as<Domain, ColourImage>) {
+    return colour_mosaic(basis_pictures(model), options);
+  } else {
+    return mosaic(basis_pictures(model), options);
+  }
 }
 
 }  // namespace striate

@@ -16,6 +16,8 @@ struct PrincipalAxes {
   Matrix<double> dual;   ///< d×r: z = (x − mean) dual has the identity as its covariance.
   Matrix<double> basis;  ///< d×r: the covariance is basis · basisᵀ. Its columns are orthogonal.
   double log_volume = 0;  ///< The logarithm of the product of the r standard deviations.
+  double variance = 0;    ///< Of the samples, summed over dimensions.
+  bool complete = true;   ///< Whether these are all the directions: see `leading_axes`.
 
   [[nodiscard]] Index rank() const { return basis.cols(); }
 
@@ -38,6 +40,10 @@ struct PrincipalAxes {
 };
 
 namespace detail {
+
+/// The share of the largest variance below which a direction counts as absent.
+template <Real Scalar>
+inline constexpr double weakest = std::same_as<Scalar, float> ? 1e-9 : 1e-12;
 
 /// What each column is divided by before the rank is judged, or 0 if it is constant to rounding.
 /// Columns in very different units each get their own deviation, so that none is lost for being
@@ -102,7 +108,6 @@ inline double log_volume(Matrix<double> x) {
 template <Real Scalar>
 [[gnu::cold]] PrincipalAxes axes_of(Moments moments) {
   constexpr double rounding = epsilon<Scalar>;
-  constexpr double weakest = std::same_as<Scalar, float> ? 1e-9 : 1e-12;
   const Index width = moments.mean.size();
   const detail::ColumnScales columns(moments, rounding);
   for (Index j = 0; j < width; ++j) {
@@ -119,7 +124,8 @@ template <Real Scalar>
       const double share = pairs.vectors(j, axis) * moments.mean(j) * columns.inverse(j);
       noise += rounding * rounding * share * share;
     }
-    if (pairs.values(axis) > std::max(weakest * pairs.values(0), noise)) present.push_back(axis);
+    const double least = std::max(detail::weakest<Scalar> * pairs.values(0), noise);
+    if (pairs.values(axis) > least) present.push_back(axis);
   }
 
   const Index rank = std::ssize(present);
@@ -137,6 +143,7 @@ template <Real Scalar>
     axes.log_volume += std::log(std::abs(deviation) * detail::peak(columns.scale));
   }
   if (!columns.shared) detail::align(axes);
+  axes.variance = detail::dot(axes.basis, axes.basis);
   return axes;
 }
 

@@ -19,7 +19,8 @@ namespace striate {
 ///
 /// From a random start it opens with fixed-point steps, if the objective allows them. Random
 /// filters give nearly Gaussian responses, among which descent settles on chance outliers and
-/// misses sub-Gaussian sources. The fixed-point iteration cannot rest there.
+/// misses sub-Gaussian sources. The fixed-point iteration cannot rest there. For an objective of
+/// groups, the first stage finds independent components, which are then put in their places.
 struct QuasiNewton {
   Index memory = 10;      ///< Past steps kept, at two k×m matrices each.
   bool subsample = true;  ///< Whether to begin on a subsample. A warm start never does.
@@ -45,6 +46,7 @@ struct QuasiNewton {
     detail::Lbfgs<Scalar> history{};
     Request stage{};
     bool opening = false;
+    bool ungrouped = false;
     Index iterations = 0;
     Index stage_began = 0;  ///< In iterations.
     Progress progress{};
@@ -54,7 +56,8 @@ struct QuasiNewton {
   [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
     detail::require(memory >= 0, "solver.memory must be at least 0, but is ", memory);
     State<typename P::Scalar> state{.stage = first_stage(problem),
-                                    .opening = ContrastProblem<P> && !problem.warm()};
+                                    .opening = (ContrastProblem<P> || groups<P>)&&!problem.warm(),
+                                    .ungrouped = groups<P> && !problem.warm()};
     state.point.w = Geometry<P>::place(problem.start(), state.point.log_determinant);
     measure(problem, state, state.point, !state.opening);
     if constexpr (Unconstrained<typename P::Objective>) {
@@ -77,7 +80,8 @@ struct QuasiNewton {
 
   template <FilterProblem P>
   Matrix<typename P::Scalar> conclude(const P& problem, State<typename P::Scalar>& state) const {
-    if (!exact(problem, state.stage)) {
+    if (!exact(problem, state.stage) || state.ungrouped) {
+      state.ungrouped = false;
       state.stage = {problem.samples()};
       measure(problem, state, state.point, false);
       record<P>(state);
@@ -86,6 +90,9 @@ struct QuasiNewton {
   }
 
  private:
+  template <class P>
+  static constexpr bool groups = Grouping<typename P::Objective>;
+
   template <class P>
   using Geometry = std::conditional_t<Unconstrained<typename P::Objective>,
                                       detail::Invertible<typename P::Scalar>,
@@ -110,14 +117,17 @@ struct QuasiNewton {
     return stage.samples == problem.samples() && stage.precision == Precision::full;
   }
 
+  static double share(const auto& problem, const auto& state) {
+    return static_cast<double>(state.stage.samples) / static_cast<double>(problem.samples());
+  }
+
   /// One pass at the point's filters.
   template <class P, Real Scalar>
   static void measure(const P& problem, State<Scalar>& state, Point<Scalar>& point,
                       bool curvature) {
-    const Request request{state.stage.samples, state.stage.precision, curvature};
+    const Request request{state.stage.samples, state.stage.precision, curvature, state.ungrouped};
     Averages<Scalar> averages = problem.average(point.w, problem.units(), request);
-    state.progress.passes +=
-        static_cast<double>(request.samples) / static_cast<double>(problem.samples());
+    state.progress.passes += share(problem, state);
     const Matrix<Scalar> g = product(averages.gradient, point.w.transpose());
     if (state.opening) point.leap = detail::fixed_point_step(averages, point.w);
     point.values = std::move(averages.value);
@@ -235,9 +245,32 @@ struct QuasiNewton {
     state.progress.samples = state.stage.samples;
   }
 
+  /// Puts the components in their places, once they are as good as the first stage can make them.
+  template <class P, Real Scalar>
+  static void group(const P& problem, const Limits& limits, State<Scalar>& state, Gain gain) {
+    record<P>(state);
+    if (state.opening) state.stage_began = state.iterations;
+    const bool ripe = state.progress.gradient < 0.1 / std::sqrt(state.stage.samples) ||
+                      state.iterations >= state.stage_began + 40;
+    if (gain == Gain::clear && (state.opening || !ripe) &&
+        state.iterations < limits.max_iterations / 2) {
+      return;
+    }
+    problem.group(state.point.w, state.stage);
+    state.progress.passes += share(problem, state);
+    state.opening = state.ungrouped = false;
+    state.history = {};
+    state.stage_began = state.iterations;
+    measure(problem, state, state.point, true);
+  }
+
   /// Moves on from a stage that has no more to give, and decides whether the fit is over.
   template <class P, Real Scalar>
   static void judge(const P& problem, Limits limits, State<Scalar>& state, Gain gain) {
+    if constexpr (groups<P>) {
+      if (state.ungrouped) group(problem, limits, state, std::exchange(gain, Gain::clear));
+      if (state.ungrouped) return;
+    }
     Request& stage = state.stage;
     Progress& progress = state.progress;
     limits = limits.unless(state.opening);
