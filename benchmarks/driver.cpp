@@ -58,6 +58,10 @@ int main(int argc, char** argv) try {
   CLI::App* draw = app.add_subcommand("draw", "Images to an N×d .npy of patches");
   draw->add_option("--patch", drawing.size);
   draw->add_option("--samples", drawing.count);
+  draw->add_flag_callback("--whitened", [&] {
+    drawing.preprocessing.whitening_cutoff = 0.39;
+    drawing.preprocessing.remove_mean = false;
+  });
   draw->add_option("--seed", drawing.seed);
   CLI::App* cut = app.add_subcommand("blocks", "Videos to an N×d .npy of blocks");
   cut->add_option("--block", cutting.size);

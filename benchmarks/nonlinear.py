@@ -32,8 +32,8 @@ class Bench:
     def file(self) -> Path:
         return self.scratch / "x.npy"
 
-    def draw(self, patch: int, samples: int) -> Floats:
-        sizes = [f"--patch={patch}", f"--samples={samples}"]
+    def draw(self, patch: int, samples: int, *options: str) -> Floats:
+        sizes = [f"--patch={patch}", f"--samples={samples}", *options]
         subprocess.check_call(
             [self.build / "benchmarks/driver", "draw", self.images, self.file, *sizes]
         )
@@ -92,10 +92,7 @@ def pooled(bench: Bench, name: str) -> None:
 
 
 def quadratic(bench: Bench, name: str) -> None:
-    x = bench.draw(9, 300_000)
-    values, vectors = np.linalg.eigh(np.cov(x.T))  # ZCA; the patches have lost their means
-    x = (x @ (vectors[:, 1:] / np.sqrt(values[1:])) @ vectors[:, 1:].T).astype(np.float32)
-    np.save(bench.file, x)
+    x = bench.draw(9, 300_000, "--whitened")
     expand = PolynomialFeatures(2, include_bias=False).fit_transform
 
     def judge(filters: Floats) -> float:

@@ -41,10 +41,8 @@ void add_products(Results& results, const std::vector<QuadraticForm>& forms, con
     }
   }
   const auto pictures = as_pictures(filters, shape);
-  write_image(
-      results.figure("pairs.png",
-                     "The two filters whose product is nearest to each form, on whitened patches."),
-      mosaic(pictures, in_groups(std::ssize(filters), 2)));
+  write_image(results.figure("pairs.png", "The two filters whose product is nearest to each form."),
+              mosaic(pictures, in_groups(std::ssize(filters), 2)));
 
   const Column shares = each(products, &ProductApproximation::share);
   const Gaps gaps(measure_bank(pictures, {.gabor = false}),
@@ -57,13 +55,19 @@ void add_products(Results& results, const std::vector<QuadraticForm>& forms, con
        histograms(orientation_gap, 9, {{"pairs", gaps.orientation}})});
   results.add(Claim{"two eigenvalues dominate each form", source,
                     "their median share of the squared eigenvalues", median(shares), above(0.75)});
-  results.add(Claim{"they have opposite signs", source,
-                    "median of the weaker over the stronger of the two extremes",
-                    median(each(products, &ProductApproximation::balance)), above(0.5)});
-  results.add(Claim{"corners appear at 400 components, and are rare at 81", source,
-                    "share of pairs over 45° apart",
-                    share(gaps.orientation, [](double gap) { return gap > 45; }),
-                    forms.size() >= 200 ? above(0.1) : below(0.1)});
+  const Column opposed = each(products, [](const ProductApproximation& pair) {
+    const Vector<double>& all = pair.eigenvalues;
+    return all.size() > 1 && all(0) >= -all(all.size() - 2) && -all(all.size() - 1) >= all(1) ? 1.0
+                                                                                              : 0.0;
+  });
+  results.add(Claim{"they have opposite signs", source, "share of forms whose two strongest do",
+                    share(opposed, [](double x) { return x > 0; }), above(0.75)});
+  const bool many = forms.size() >= 200;
+  results.add(Claim{
+      many ? "corners appear at 400 components" : "pairs are mostly collinear at 81 components",
+      source, "share of pairs over 45° apart",
+      share(gaps.orientation, [](double gap) { return gap > 45; }),
+      many ? above(0.25) : below(0.25)});
   results.report["median_product_error"] =
       json_of(median(each(products, &ProductApproximation::error)).value);
 }
@@ -72,11 +76,14 @@ void add_products(Results& results, const std::vector<QuadraticForm>& forms, con
 
 int main(int argc, char** argv) {
   Command command("quadratic_ica", "Learns the independent components of products of pixels.");
-  const Photographs photographs(command, {.size = 9, .count = 100'000});
+  const Photographs photographs(
+      command, {.size = 9,
+                .count = 100'000,
+                .preprocessing = {.whitening_cutoff = 0.39, .remove_mean = false}});
   QuadraticOptions expansion;
   command.add_flag("!--homogeneous", expansion.linear_terms, "Leave out the linear terms");
   command.add_option("--reduced", expansion.reduced,
-                     "Principal directions of a patch to expand [all]");
+                     "Whiten each patch, and expand this many principal directions [its pixels]");
   command.learns(1e-3, "81, or all if there are fewer");
 
   return command.run(argc, argv, [&] {
@@ -84,9 +91,11 @@ int main(int argc, char** argv) {
     const Patches samples = photographs.draw(results);
     const Shape shape = samples.shape();
 
-    // Whiten each patch, form all products, and find independent components among the strongest.
+    // Form all products in patches of whitened images, and find independent components among the
+    // strongest.
+    expansion.whiten = expansion.reduced.has_value();
     const Index terms =
-        Monomials{expansion.reduced.value_or(volume(shape) - 1), expansion.linear_terms}.count();
+        Monomials{expansion.reduced.value_or(volume(shape)), expansion.linear_terms}.count();
     const auto fit =
         command.estimator<Method>({.model = expansion}, std::min<Index>(81, terms)).fit(samples);
 
@@ -95,7 +104,7 @@ int main(int argc, char** argv) {
     const auto forms = forms_of(fit.model, Space::whitened);
     add_products(results, forms, shape);
     add_extremes(results, forms, shape, std::sqrt(volume(shape)),
-                 "Each unit's best and worst whitened patch.");
+                 "Each unit's best and worst stimulus.");
 
     const Units units = units_of(fit.model);
     results.add(conjunctions(add_angles(results, units), source));

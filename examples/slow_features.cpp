@@ -6,15 +6,39 @@
 
 #include "support/footage.hpp"
 #include "support/forms.hpp"
+#include "support/stills.hpp"
 
 using namespace striate;
 using namespace example;
 
 using Method = Estimator<Linear<float, Sequence<Quadratic<Video>>>, Slowness>;
 
+namespace {
+
+/// Runs from a window that slides over still images, each at a velocity of its own.
+Sequences slide(const std::vector<std::string>& images, const Footage& footage, Results& results) {
+  detail::require(!footage.has_inputs(), "give videos or --images, but not both");
+  BlockOptions drawing = footage.drawing();
+  const auto clips =
+      sliding_window(read_stills(images, drawing.seed), {.count = drawing.count,
+                                                         .size = drawing.size,
+                                                         .frames = drawing.frames.value_or(1),
+                                                         .speeds = {.v0 = 10, .fastest = 3},
+                                                         .seed = drawing.seed});
+  results.report.update(
+      {{"seed", drawing.seed}, {"videos", "a sliding window"}, {"samples", drawing.count}});
+  return sequences(clips, drawing, 2);
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   Command command("slow_features", "Finds the slowest quadratic functions of pairs of frames.");
-  Footage footage(command, {.size = 16, .frames = 6, .count = 40'000});
+  Footage footage(
+      command,
+      {.size = 16, .frames = 6, .count = 40'000, .preprocessing = {.normalise_contrast = true}});
+  std::vector<std::string> images;
+  command.add_option("--images", images, "Slide a window over these, in place of video");
   QuadraticOptions expansion;
   command.add_option("--reduced", expansion.reduced,
                      "Principal directions of a pair to expand [50, or a quarter of its values]");
@@ -23,7 +47,8 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     Results results(command.out, "Slow features of video");
     footage.open();
-    const Sequences samples = footage.draw_runs(results, 2);
+    const Sequences samples =
+        images.empty() ? footage.draw_runs(results, 2) : slide(images, footage, results);
     const Index values = volume(samples.shape()) / samples.shape()[0];
     expansion.reduced = expansion.reduced.value_or(std::clamp<Index>(values / 4, 1, 50));
     const auto fit =

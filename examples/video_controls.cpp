@@ -9,6 +9,7 @@
 
 #include "support/footage.hpp"
 #include "support/motion_figures.hpp"
+#include "support/stills.hpp"
 
 using namespace striate;
 using namespace example;
@@ -166,11 +167,7 @@ int main(int argc, char** argv) {
     const Index side = drawing.size;
 
     // The stills are read first, so that a bad one is found before any long fit.
-    const ImageFiles files({image_inputs.begin(), image_inputs.end()}, is_earlier_result);
-    std::vector<Picture> stills =
-        image_inputs.empty() ? dead_leaves({.seed = command.seed}) : std::vector<Picture>();
-    const Preprocessing steps = files.suit({}).or_else(0, Intensity::linear);
-    for (std::size_t i = 0; i < files.size(); ++i) stills.push_back(steps.prepare(files[i]));
+    const std::vector<Picture> stills = read_stills(image_inputs, command.seed);
     SlidingOptions sliding{.count = std::clamp<Index>(drawing.count / 50, 10, 20'000),
                            .size = side + 15,
                            .frames = side,

@@ -60,6 +60,9 @@ class Command : public CLI::App {
     add_option("--downsample", steps.downsample,
                "Side of the blocks averaged [" + downsample + "]");
     add_option("--border", steps.border, "Pixels cut from each side [" + border + "]");
+    add_flag("--normalise-contrast,!--keep-contrast", steps.normalise_contrast,
+             std::string("Scale each sample to unit contrast, or not [") +
+                 (steps.normalise_contrast ? "scale]" : "keep]"));
   }
 
   /// For objectives whose valleys are long and flat. Call it before `learns`.

@@ -90,10 +90,13 @@ struct Gaps {
           frequency.emplace_back(
               std::abs(std::log2(*a.peak.spatial_frequency / *b.peak.spatial_frequency)));
         }
+        if (a.extent.row && a.extent.column && b.extent.row && b.extent.column) {
+          position.emplace_back(
+              std::hypot(*a.extent.row - *b.extent.row, *a.extent.column - *b.extent.column));
+        }
         if (!a.fit.good() || !b.fit.good()) continue;
         const striate::Gabor& one = a.fit.gabor;
         const striate::Gabor& other = b.fit.gabor;
-        position.emplace_back(std::hypot(one.row - other.row, one.column - other.column));
         // A Gabor that faces the other way has the opposite phase.
         const bool facing = std::abs(std::remainder(one.direction - other.direction, 360)) < 90;
         phase.emplace_back(folded(one.phase - (facing ? other.phase : -other.phase)));

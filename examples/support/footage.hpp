@@ -60,6 +60,7 @@ class Footage {
     }
   }
 
+  [[nodiscard]] bool has_inputs() const { return !inputs_.empty(); }
   [[nodiscard]] const striate::BlockOptions& drawing() const { return drawing_; }
 
   [[nodiscard]] striate::Blocks draw(const striate::BlockOptions& options) const {
@@ -71,6 +72,7 @@ class Footage {
     auto runs = inputs_.empty() ? sequences(leaves_, drawing_, item_frames)
                                 : sequences(*files_, drawing_, item_frames);
     describe(runs.blocks(), results);
+    results.add(runs.preprocessing());
     results.report["frames"] = runs.blocks().shape()[0];
     return runs;
   }

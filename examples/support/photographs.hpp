@@ -26,7 +26,7 @@ class Photographs {
                            "2 for .iml and .imc, else 0");
   }
 
-  /// Patches, each without its mean, from all over the images.
+  /// Patches from all over the images.
   [[nodiscard]] striate::Patches draw(Results& results) const {
     return draw_with(
         results, [](const striate::ImageFiles& files, const striate::PatchOptions& how) {

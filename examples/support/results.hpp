@@ -103,6 +103,8 @@ class Results {
   /// Reports what the defaults of the preprocessing came to.
   void add(const striate::Preprocessing& steps) {
     report["intensity"] = name(steps.intensity.value_or(striate::Intensity::linear));
+    report["normalise_contrast"] = steps.normalise_contrast;
+    if (steps.whitening_cutoff) report["whitening_cutoff"] = *steps.whitening_cutoff;
     report["border"] = steps.border.value_or(0);
     report["downsample"] =
         steps.downsample ? Json(*steps.downsample) : Json("differs between files");

@@ -1,3 +1,5 @@
+#include <striate/io.hpp>
+
 #include "support.hpp"
 
 TEST_CASE("the logarithm is finite at black and ignores gain") {
@@ -46,4 +48,30 @@ TEST_CASE("a flat patch stays zero under contrast normalisation") {
   const double deviation = std::sqrt(14.0 / 3);
   CHECK(x.row(0).isZero(0));
   CHECK(gap(exact(x.row(1)), Exact{{-2, -1, 3}} / deviation) < 1e-6);
+}
+
+TEST_CASE("the whitening filter has its stated gain, and a model keeps it") {
+  // Cosines that are mirrored at the edges, at frequencies between those that the kernel fits.
+  const auto wave = [](double down, double across) {
+    Picture image = detail::make_tensor<float>(Index{100}, Index{50});
+    const auto along = [](double f, Index i) {
+      return std::cos(2 * std::numbers::pi * f * (static_cast<double>(i) + 0.5));
+    };
+    for (Index i = 0; i < 5000; ++i)
+      image.data()[i] = static_cast<float>(along(down, i / 50) * along(across, i % 50));
+    return image;
+  };
+  const auto gain = [](double f) { return f * std::exp(-std::pow(f / 0.39, 4)); };
+  Picture expected = gain(0.1) * wave(0.06, 0.08) + gain(0.5) * wave(0.4, 0.3);
+  expected /= detail::pixels(expected).norm() / std::sqrt(5000.0F);
+  CHECK(xt::allclose(whitening_filter(3 + wave(0.06, 0.08) + wave(0.4, 0.3)), expected, 0, 0.01));
+  CHECK(xt::all(xt::equal(whitening_filter(0.3F * wave(0, 0)), 0)));
+
+  const auto scenes = dead_leaves({.count = 1, .size = 24});
+  const Patches all = patches(scenes, {.size = 3, .preprocessing = {.whitening_cutoff = 0.3}});
+  const Scratch scratch;
+  save(scratch / "model", ImageIca{{.max_iterations = 1}}.fit(all).model);
+  const auto model = load<Linear<float, Image>>(scratch / "model");
+  CHECK(respond(model, scenes[0])(1, 0, 5) == doctest::Approx(model.encode(all)(5, 1)));
+  CHECK_REFUSED("not preprocessed as", model.encode(patches(scenes, {.size = 3})));
 }

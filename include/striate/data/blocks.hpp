@@ -105,6 +105,7 @@ class Blocks {
     require(options_.coarser >= 1 && options_.coarser <= 1024,
             "coarser must be from 1 to 1024, but is ", options_.coarser);
     options_.frames_averaged *= options_.coarser;
+    require(!preprocessing().whitening_cutoff, "the whitening filter is for still images");
     require(clips > 0, "there are no clips to draw blocks from");
     auto& cuts = options_.cuts;
     require(cuts.empty() || cuts.size() == clips, "there are ", clips, " clips, but cuts for ",

@@ -48,7 +48,7 @@ struct InColour {
     });
     Picture all = make_tensor<float>(extent(reduced, 0), 3 * extent(reduced, 1));
     std::copy_n(reduced.data(), reduced.size(), all.data());
-    return {steps.transform(std::move(all)), factor};
+    return {steps.filter(steps.transform(std::move(all)), channels), factor};
   }
 };
 

@@ -87,6 +87,9 @@ inline void restore(const Archive& archive, Preprocessing& steps) {
   steps.intensity = intensity_named(archive.string("intensity"));
   steps.offset = from_field<double>(archive.string("offset"));
   steps.exponent = from_field<double>(archive.string("exponent"));
+  if (archive.strings.contains("whitening_cutoff")) {
+    steps.whitening_cutoff = from_field<double>(archive.string("whitening_cutoff"));
+  }
   steps.remove_mean = archive.string("remove_mean") == "true";
   steps.normalise_contrast = archive.string("normalise_contrast") == "true";
 }

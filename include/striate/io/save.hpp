@@ -48,6 +48,7 @@ template <Real Scalar>
   strings["intensity"] = striate::name(steps.intensity.value_or(Intensity::linear));
   strings["offset"] = to_field(steps.offset);
   strings["exponent"] = to_field(steps.exponent);
+  if (steps.whitening_cutoff) strings["whitening_cutoff"] = to_field(*steps.whitening_cutoff);
   strings["remove_mean"] = steps.remove_mean.value_or(true) ? "true" : "false";
   strings["normalise_contrast"] = steps.normalise_contrast ? "true" : "false";
 }

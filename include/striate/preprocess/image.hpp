@@ -9,6 +9,7 @@
 
 #include "striate/core/source.hpp"
 #include "striate/preprocess/reduction.hpp"
+#include "striate/preprocess/whitening_filter.hpp"
 
 namespace striate {
 namespace detail {
@@ -103,8 +104,10 @@ struct Preprocessing {
   /// By default the logarithm for files that hold linear light, and otherwise the values as they
   /// are: those of ordinary image files have been compressed by a gamma curve already.
   std::optional<Intensity> intensity{};
-  double offset = 0.01;               ///< Of `logarithm`.
-  double exponent = 1;                ///< Of `naka_rushton`.
+  double offset = 0.01;  ///< Of `logarithm`.
+  double exponent = 1;   ///< Of `naka_rushton`.
+  /// If it is set, the cutoff of a `whitening_filter` for each still image.
+  std::optional<double> whitening_cutoff{};
   std::optional<bool> remove_mean{};  ///< Of each patch. By default it is removed.
   bool normalise_contrast = false;
 
@@ -133,7 +136,12 @@ struct Preprocessing {
   /// The steps that act on a whole image.
   [[nodiscard]] Picture prepare(const Picture& image) const {
     detail::require_finite(detail::pixels(image), 0, "pixels");
-    return transform(block_average(image, downsample_for(image), border.value_or(0)));
+    return filter(transform(block_average(image, downsample_for(image), border.value_or(0))));
+  }
+
+  [[nodiscard]] Picture filter(Picture image, Index channels = 1) const {
+    if (!whitening_cutoff) return image;
+    return whitening_filter(std::move(image), *whitening_cutoff, channels);
   }
 
   /// The step that acts on each pixel.
