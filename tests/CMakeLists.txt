@@ -52,7 +52,7 @@ function(oracle_test name skip_if)
   set_tests_properties("oracles: ${name}" PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT "STRIATE_BUILD=${PROJECT_BINARY_DIR}")
 endfunction()
-foreach(name IN ITEMS files video solvers examples video_examples)
+foreach(name IN ITEMS files video solvers examples video_examples nonlinear_examples)
   oracle_test(${name} "-z \"$STRIATE_PYTHON\"")
 endforeach()
 oracle_test(real_data "-z \"$STRIATE_PYTHON\" -o -z \"$STRIATE_DATA\"")

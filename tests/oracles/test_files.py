@@ -118,3 +118,27 @@ def test_a_tiff_with_a_damaged_strip_is_refused(probe, tmp_path):
     file.write_bytes(whole[:8] + bytes(200) + whole[208:])
     with pytest.raises(ValueError, match="damaged"):
         probe("image", file)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "settings", "tolerance"),
+    [
+        ("a.png", "RGB", {}, 1e-6),
+        ("a.png", "RGBA", {}, 1e-6),
+        ("a.png", "P", {}, 1e-6),
+        ("a.png", "L", {}, 1e-6),
+        ("a.pgm", "L", {}, 1e-6),
+        ("a.tif", "RGB", {}, 1e-6),
+        ("a.jpg", "RGB", {"subsampling": 0}, 4 / 255),
+        ("a.jpg", "RGB", {"subsampling": 2}, 6 / 255),
+        ("a.jpg", "CMYK", {}, 4 / 255),
+    ],
+)
+def test_colour_reads_as_pillow_reads_it(probe, tmp_path, name, mode, settings, tolerance):
+    coarse = np.random.default_rng(0).integers(0, 256, (3, 4, 3), np.uint8)
+    image = Image.fromarray(coarse).resize((62, 46), Image.Resampling.BICUBIC).convert(mode)
+    exif = Image.Exif()
+    exif[274] = 6 if name == "a.jpg" else 1
+    image.save(tmp_path / name, exif=exif, **settings)
+    expected = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / name)).convert("RGB"))
+    np.testing.assert_allclose(probe("colour", tmp_path / name), expected / 255, atol=tolerance)

@@ -61,7 +61,7 @@ Matrix<Scalar> orthonormalised(Matrix<Scalar> w) {
 
 /// Orthonormal rows that complete the orthonormal rows of W (k×d) to a basis: (d − k)×d.
 template <Real Scalar>
-Matrix<Scalar> complement(const Matrix<Scalar>& w) {
+[[gnu::cold]] Matrix<Scalar> complement(const Matrix<Scalar>& w) {
   Matrix<Scalar> rest = Random(0, 1).normal<Scalar>(w.cols() - w.rows(), w.cols());
   for (int round = 0; round < 2 && rest.size() > 0; ++round) {  // the second removes rounding
     rest = orthonormalised(detail::without(std::move(rest), w));

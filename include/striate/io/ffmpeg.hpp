@@ -51,7 +51,7 @@ inline Owned<AVCodecContext> context_for(const AVCodec* codec) {
 }
 
 /// The picture in a whole file's bytes. Damage is an error: nothing is concealed or filled in.
-inline Owned<AVFrame> decode(AVCodecID id, std::string_view bytes) {
+[[gnu::cold]] inline Owned<AVFrame> decode(AVCodecID id, std::string_view bytes) {
   const auto context = context_for(avcodec_find_decoder(id));
   context->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
   if (id == AV_CODEC_ID_TIFF) {

@@ -20,7 +20,7 @@ inline bool is_van_hateren(const std::filesystem::path& path) {
   return has_extension(path, ".iml .imc ");
 }
 
-inline AVCodecID codec_of(std::string_view bytes) {
+[[gnu::cold]] inline AVCodecID codec_of(std::string_view bytes) {
   const auto begins = [&](std::string_view signature) { return bytes.starts_with(signature); };
   if (begins("\x89PNG")) return AV_CODEC_ID_PNG;
   if (begins("\xff\xd8")) return AV_CODEC_ID_MJPEG;
@@ -42,8 +42,8 @@ inline Picture decode_pgm(std::string bytes) {
 
 /// Reads any image file. `from_frame(frame, turn)` makes the picture, or `from_grey(picture)` does
 /// for the formats that are always grey.
-auto read_picture(const std::filesystem::path& path, const auto& from_frame,
-                  const auto& from_grey) {
+[[gnu::cold]] auto read_picture(const std::filesystem::path& path, const auto& from_frame,
+                                const auto& from_grey) {
   if (is_van_hateren(path)) return from_grey(read_van_hateren(path));
   return with_name(path, [&] {
     InputFile file(path);
@@ -81,7 +81,7 @@ inline ffmpeg::Owned<AVFrame> frame_of(ConstTile<float> values, Index channels =
 
 /// Reads a PNG, JPEG, TIFF, PGM, .iml or .imc file as an upright grey picture. Each pixel is its
 /// stored value over the largest that the file could store; colour becomes luma.
-inline Picture read_image(const std::filesystem::path& path) {
+[[gnu::cold]] inline Picture read_image(const std::filesystem::path& path) {
   return detail::read_picture(
       path, [](const AVFrame& frame, detail::Turn turn) { return detail::luma(frame, turn); },
       [](Picture grey) { return grey; });
@@ -97,7 +97,7 @@ inline ColourPicture read_colour_image(const std::filesystem::path& path) {
 /// Writes an 8-bit PNG atomically, from height × width or height × width × 3 values. They are
 /// clipped to 0 (black) to 1 (white).
 template <Tensor T>
-void write_image(const std::filesystem::path& path, const T& picture) {
+[[gnu::cold]] void write_image(const std::filesystem::path& path, const T& picture) {
   const std::string png = detail::with_name(path, [&] {
     detail::require(detail::lower_extension(path) == ".png", "images are written as .png only");
     const Index channels = picture.dimension() == 3 ? detail::extent(picture, 2) : 1;

@@ -15,8 +15,8 @@ class ImageFiles {
  public:
   /// Files are taken as given. A folder gives its images, and those of its subfolders, in natural
   /// order. It passes over hidden files, those without an image's extension, and any `unwanted`.
-  explicit ImageFiles(const std::vector<std::filesystem::path>& inputs,
-                      const FileFilter& unwanted = {}) {
+  [[gnu::cold]] explicit ImageFiles(const std::vector<std::filesystem::path>& inputs,
+                                    const FileFilter& unwanted = {}) {
     for (const std::filesystem::path& input : inputs) {
       const auto found = detail::is_folder(input)
                              ? detail::list_files(input, detail::image_extensions, unwanted)

@@ -44,7 +44,7 @@ inline std::size_t tiff_orientation(std::string_view tiff) {
 
 /// A TIFF's orientation. Refuses the kinds that FFmpeg cannot decode, some of which it would return
 /// as black or as nonsense.
-inline std::size_t inspect_tiff(std::string_view tiff) {
+[[gnu::cold]] inline std::size_t inspect_tiff(std::string_view tiff) {
   const char* advice = ", which cannot be read: save it as PNG or plain TIFF";
   const std::size_t compression = tiff_tag(tiff, 259).value_or(1);
   require(integer_at(tiff, 2, 2, tiff.starts_with("MM")) == 42, "it is a BigTIFF", advice);
@@ -57,7 +57,7 @@ inline std::size_t inspect_tiff(std::string_view tiff) {
 
 /// The orientation in a JPEG's Exif segment, which is a TIFF without pixels. Refuses a JPEG that
 /// has no end mark: FFmpeg would decode the first scans of a progressive one, and say nothing.
-inline std::size_t inspect_jpeg(std::string_view jpeg) {
+[[gnu::cold]] inline std::size_t inspect_jpeg(std::string_view jpeg) {
   std::size_t orientation = 1;
   std::size_t at = 2;
   while (at + 10 <= jpeg.size() && jpeg[at] == '\xff' && jpeg[at + 1] != '\xda') {
@@ -72,7 +72,7 @@ inline std::size_t inspect_jpeg(std::string_view jpeg) {
 
 /// FFmpeg stretches a PGM's values from their stated maximum to that of 8 or 16 bits, inexactly.
 /// This states the larger maximum instead, so that they are left alone, and returns the true one.
-inline int lift_pgm_maximum(std::string& pgm) {
+[[gnu::cold]] inline int lift_pgm_maximum(std::string& pgm) {
   std::istringstream header(pgm.substr(0, 1U << 16U));
   header.ignore(2);
   std::streamoff begin = 0;

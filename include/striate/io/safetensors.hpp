@@ -53,7 +53,7 @@ struct Archive {
   }
 
   template <Real Scalar>
-  void put(const std::string& name, const Scalar* values, const Shape& shape) {
+  [[gnu::cold]] void put(const std::string& name, const Scalar* values, const Shape& shape) {
     arrays[name] = {sizeof(Scalar) == 4 ? "F32" : "F64", shape,
                     std::string(bytes_of(values, volume(shape)))};
   }
@@ -73,7 +73,7 @@ struct Archive {
   }
 
   /// Of the content alone, so that it survives another program's writing the file again.
-  [[nodiscard]] std::string checksum() const {
+  [[nodiscard, gnu::cold]] std::string checksum() const {
     std::uint32_t crc = 0;
     for (const auto& [name, value] : strings) {
       if (name != "checksum") crc = crc32(text(name, "=", value, "\n"), crc);

@@ -48,7 +48,7 @@ class Linear {
     double variance = 0;    ///< Of the samples, summed over dimensions.
   };
 
-  explicit Linear(Parts parts) : parts_(std::move(parts)) {
+  [[gnu::cold]] explicit Linear(Parts parts) : parts_(std::move(parts)) {
     const Index d = parts_.mean.size();
     const Index k = components();
     const auto is = [](const Matrix<Scalar>& x, Index rows, Index cols) {

@@ -11,7 +11,7 @@ namespace detail {
 
 /// The responses to all samples of a source, k × `extents`.
 template <class Model>
-auto response_maps(const Model& model, const auto& all, auto... extents) {
+[[gnu::cold]] auto response_maps(const Model& model, const auto& all, auto... extents) {
   using Scalar = typename Model::Scalar;
   require_memory(
       static_cast<double>(all.count()) * static_cast<double>(model.components()) * sizeof(Scalar),

@@ -19,8 +19,8 @@ class Whitened {
  public:
   /// Each `run` consecutive items of the source are one sample, and stay together.
   template <class Source>
-  Whitened(const Source& items, Index run, const RowVector<Scalar>& mean,
-           const Matrix<Scalar>& filters)
+  [[gnu::cold]] Whitened(const Source& items, Index run, const RowVector<Scalar>& mean,
+                         const Matrix<Scalar>& filters)
       : z_(allocate<RowMatrix<Scalar>>(items.count(), filters.rows())), run_(run) {
     const Index samples = count();
     Index stride = std::lround(static_cast<double>(samples) / std::numbers::phi);

@@ -164,7 +164,8 @@ struct Arrangement {
 /// the largest entry of each basis function positive. Consecutive units that form a `group` move
 /// together, and are sorted within it.
 template <Real Scalar>
-Arrangement by_variance(const Matrix<Scalar>& basis, bool signs_are_free, Index group = 1) {
+[[gnu::cold]] Arrangement by_variance(const Matrix<Scalar>& basis, bool signs_are_free,
+                                      Index group = 1) {
   using Sorted = std::multimap<double, Index, std::greater<>>;
   Arrangement form(basis.cols());
   std::vector<Sorted> members(static_cast<std::size_t>(basis.cols() / group));

@@ -76,14 +76,19 @@ class Pooled {
   }
 
   /// One pool's part of ∂²f/∂yᵢ∂yⱼ · yᵢyⱼ, which is 4 hᵢ hⱼ F″ yᵢ² yⱼ². The slopes hold y².
+  /// Faint members are left out, or a neighbourhood without zeros would cost k³ for each item.
   template <Real Scalar>
   static void couple(const Terms& members, const Scalar* bend, Block<Scalar>& block,
                      Scalar* scratch) {
     const Index n = block.y.rows();
+    double faint = 0;
+    for (const Term& member : members) faint = std::max(faint, member.weight / 4);
     for (auto one = members.begin(); one != members.end(); ++one) {
+      if (one->weight < faint) continue;
       Values<Scalar>(scratch, n) =
           ConstValues<Scalar>(bend, n).array() * block.slope.col(one->index);
       for (auto other = members.begin(); other != one; ++other) {
+        if (other->weight < faint) continue;
         block.couple(one->index, other->index,
                      static_cast<Scalar>(4 * one->weight * other->weight) *
                          dot(scratch, &block.slope(0, other->index), n));

@@ -53,7 +53,8 @@ struct QuasiNewton {
   };
 
   template <FilterProblem P>
-  [[nodiscard]] State<typename P::Scalar> start(const P& problem, const Limits& limits) const {
+  [[nodiscard, gnu::cold]] State<typename P::Scalar> start(const P& problem,
+                                                           const Limits& limits) const {
     detail::require(memory >= 0, "solver.memory must be at least 0, but is ", memory);
     State<typename P::Scalar> state{.stage = first_stage(problem),
                                     .opening = (ContrastProblem<P> || groups<P>)&&!problem.warm(),
