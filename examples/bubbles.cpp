@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     Results results(command.out, "Bubbles of activity in video");
     footage.open();
-    const Sequences samples = footage.draw_runs(results);
+    const Sequences samples = footage.draw_runs(results, std::ssize(pooling.window));
     const Index run = samples.shape()[0];
     const auto fit = command
                          .estimator<Method>({.objective = {.pooling = pooling}},

@@ -26,6 +26,17 @@ Matrix<double> channel_shares(const Matrix<float>& basis) {
   return shares;
 }
 
+bool has_colour(const Patches& samples) {
+  RowVector<float> patch(volume(samples.shape()));
+  for (Index i = 0; i < samples.count(); ++i) {
+    samples.write(i, Tile<float>(patch.data(), 1, patch.size()));
+    for (Index j = 0; j < patch.size(); ++j) {
+      if (std::abs(patch(j) - patch(j - j % 3)) > 1e-4F) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -36,6 +47,7 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     Results results(command.out, "Independent components of colour images");
     const Patches samples = photographs.draw_in_colour(results);
+    detail::require(has_colour(samples), "these images are grey: use the example ica");
     const Index side = samples.shape()[0];
     const auto fit =
         command.estimator<Method>({}, std::max<Index>(9 * side * side / 8, 1)).fit(samples);

@@ -63,11 +63,11 @@ void add_products(Results& results, const std::vector<QuadraticForm>& forms, con
   results.add(Claim{"they have opposite signs", source, "share of forms whose two strongest do",
                     share(opposed, [](double x) { return x > 0; }), above(0.75)});
   const bool many = forms.size() >= 200;
-  results.add(Claim{
-      many ? "corners appear at 400 components" : "pairs are mostly collinear at 81 components",
-      source, "share of pairs over 45° apart",
-      share(gaps.orientation, [](double gap) { return gap > 45; }),
-      many ? above(0.25) : below(0.25)});
+  results.add(Claim{many ? "corners appear with many components, such as 400"
+                         : "pairs mostly share an orientation with few components, such as 81",
+                    source, "share of pairs over 45° apart",
+                    share(gaps.orientation, [](double gap) { return gap > 45; }),
+                    many ? above(0.25) : below(0.25)});
   results.report["median_product_error"] =
       json_of(median(each(products, &ProductApproximation::error)).value);
 }

@@ -48,7 +48,7 @@ int main(int argc, char** argv) {
     Results results(command.out, "Slow features of video");
     footage.open();
     const Sequences samples =
-        images.empty() ? footage.draw_runs(results, 2) : slide(images, footage, results);
+        images.empty() ? footage.draw_runs(results, 3, 2) : slide(images, footage, results);
     const Index values = volume(samples.shape()) / samples.shape()[0];
     expansion.reduced = expansion.reduced.value_or(std::clamp<Index>(values / 4, 1, 50));
     const auto fit =

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       {.size = 16, .frames = 2, .count = 50'000, .preprocessing = {.normalise_contrast = true}});
   Coherence<Tanh> coherence;
   command.add_option("--lag", coherence.lag, "Frames between the responses compared")
+      ->check(CLI::Range(1, 1000).description(""))
       ->capture_default_str();
   command.is_patient();
   command.learns(1e-4, "five eighths of the pixels: 160 at 16");
@@ -28,7 +29,7 @@ int main(int argc, char** argv) {
     footage.open();
 
     // Each frame loses its mean and gets unit contrast.
-    const Sequences samples = footage.draw_runs(results);
+    const Sequences samples = footage.draw_runs(results, coherence.lag + 1);
     const Method method =
         command.estimator<Method>({.objective = coherence}, usual_components(samples.shape()));
     const auto fit = method.fit(samples);

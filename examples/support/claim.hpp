@@ -37,7 +37,7 @@ struct Claim {
   }
 
   [[nodiscard]] std::string verdict() const {
-    if (!holds().has_value()) return "not measurable";
+    if (!holds().has_value()) return "cannot say";
     return holds() == true ? "agrees" : "DISAGREES";
   }
 

@@ -149,9 +149,10 @@ inline void add_phases(Results& results, const std::string& source, const std::s
                              "The response to each unit's best grating, as its phase changes."),
               {both({"F1/F0", 0, 2.001}, &PhaseTuning::f1_over_f0),
                both({"least response over greatest", 0, 1.001}, &PhaseTuning::invariance)});
-  results.add(Claim{name + " are complex cells", source, "median F1/F0",
-                    median(each(ours, &PhaseTuning::f1_over_f0)), below(1), control_name,
-                    median(each(theirs, &PhaseTuning::f1_over_f0))});
+  // F1/F0 is no test: it is zero for any function of squares.
+  results.report["median_f1_over_f0"] = {
+      {name, json_of(median(each(ours, &PhaseTuning::f1_over_f0)).value)},
+      {control_name, json_of(median(each(theirs, &PhaseTuning::f1_over_f0)).value)}};
   results.add(Claim{name + " are phase-invariant", source,
                     "median of the least response over the greatest",
                     median(each(ours, &PhaseTuning::invariance)), above(0.5), control_name,

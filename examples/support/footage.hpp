@@ -67,8 +67,10 @@ class Footage {
     return inputs_.empty() ? blocks(leaves_, options) : blocks(*files_, options);
   }
 
-  /// Runs of items of this many frames, which the report describes.
-  [[nodiscard]] striate::Sequences draw_runs(Results& results, Index item_frames = 1) const {
+  /// Runs for an objective that spans this many frames. The report describes them.
+  [[nodiscard]] striate::Sequences draw_runs(Results& results, Index span,
+                                             Index item_frames = 1) const {
+    striate::detail::require(drawing_.frames >= span, "this needs --frames of at least ", span);
     auto runs = inputs_.empty() ? sequences(leaves_, drawing_, item_frames)
                                 : sequences(*files_, drawing_, item_frames);
     describe(runs.blocks(), results);

@@ -23,6 +23,9 @@ TEST_CASE("runs hold every step of every series, and none between two") {
     const Matrix<float> left = x.leftCols(length - 1);
     CHECK(std::set<float>(left.data(), left.data() + left.size()) == steps);
   }
+  const auto kept = runs(Matrix<float>(Matrix<float>::Ones(100'000, 2)));  // a temporary
+  CHECK(all_of(kept).sum() == 200'000);
+
   Matrix<float> series = Matrix<float>::Zero(10, 2);
   CHECK(runs(series).shape() == Shape{10, 2});
   CHECK_REFUSED("has 10 items, fewer than a run of 11", runs(series, 11));

@@ -215,6 +215,56 @@ TEST_CASE("slow features solve their eigenproblem, and no step crosses between s
   CHECK(LinearSfa{{.dimensions = 3}}.fit(runs(series)).model.components() == 3);
 }
 
+TEST_CASE("very slow features are resolved, among many and beside noise") {
+  constexpr Index n = 40'000;
+  RowMatrix<float> x(n, 230);
+  for (Index i = 0; i < x.size(); ++i) {
+    const Index t = i / 230;
+    x(i) = static_cast<float>(
+        std::cos(std::numbers::pi * static_cast<double>((i % 230 + 1) * (2 * t + 1)) / (2 * n)));
+  }
+  for (const bool noise : {false, true}) {
+    if (noise) x.rightCols(10) = Random(1).normal<float>(n, 10);
+    const auto fit = LinearSfa{{.components = 3}}.fit(runs(x));
+    CHECK(fit.report.converged());
+    const Exact cycles =
+        n * evaluate(Slowness{}, fit.model, runs(x)).cwiseSqrt() / std::numbers::pi;
+    CHECK(gap(cycles, Vector<double>{{1, 2, 3}}) < 0.01);
+  }
+}
+
+TEST_CASE("series of unequal length keep their weights, and floats their rank") {
+  const std::vector<RowMatrix<float>> series{drifting(1000, 3, 0.1), 3 * drifting(1001, 3, 0.1)};
+  Exact both(2001, 3);
+  both << exact(series[0]), exact(series[1]);
+  CHECK(gap_to_identity(covariance(exact(LinearSfa{}.fit(runs(series)).model.encode(both)))) <
+        0.03);
+
+  RowMatrix<float> x = drifting(2000, 3, 0.1);
+  x.col(2) = x.col(0) + x.col(1);
+  x.array() += 100;
+  CHECK(Estimator<Linear<double, Sequence<Quadratic<>>>, Slowness>{}.fit(runs(x)).report.rank == 5);
+}
+
+TEST_CASE("a quadratic fit resumes on other samples from where it was") {
+  const Matrix<float> x = white_noise(laplace, 20'000, 4);
+  const auto first = QuadraticSignals{}.fit(x.topRows(10'000)).model;
+  const auto second =
+      QuadraticSignals{{.max_iterations = 0}}.fit(x.bottomRows(10'000), first).model;
+  const Exact match = times(exact(second.encode(x)).transpose(), exact(first.encode(x))) / 20'000;
+  CHECK(match.cwiseAbs().rowwise().maxCoeff().minCoeff() > 0.9);
+}
+
+TEST_CASE("wide quadratic fits have the same bits on any number of threads") {
+  const RowMatrix<float> x = drifting(3000, 44, 0.05);
+  const auto ica = [&] {
+    return QuadraticSignals{{.components = 10, .max_iterations = 3}}.fit(x).model.filters();
+  };
+  const auto sfa = [&] { return QuadraticSfa{{.components = 3}}.fit(runs(x)).model.filters(); };
+  CHECK(on_threads(1, ica) == on_threads(3, ica));
+  CHECK(on_threads(1, sfa) == on_threads(3, sfa));
+}
+
 TEST_CASE("the slowest features of a wide expansion are those found in double") {
   const RowMatrix<float> x = drifting(6000, 44, 0.05);  // 1,034 terms
   const auto [model, report] = QuadraticSfa{{.components = 8}}.fit(runs(x));

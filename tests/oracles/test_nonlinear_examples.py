@@ -63,6 +63,13 @@ def test_colour_components_divide_into_channels(example):
     assert Image.open(out / "basis.png").mode == "RGB"
 
 
+def test_grey_images_are_no_input_for_colour(example, tmp_path):
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (40, 40), "u1")).save(
+        tmp_path / "a.png"
+    )
+    assert "are grey" in example("colour_ica", tmp_path / "a.png", status=1)
+
+
 def test_slow_units_ignore_phase(example):
     out = example("slow_features", "--patch", 10, "--samples", 10_000, "--reduced", 20)
     assert claims(out)["slow units are phase-invariant"]

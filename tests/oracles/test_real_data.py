@@ -106,3 +106,25 @@ def test_filters_of_real_video_move_faster_at_coarser_scales(example):
     here = {name: row["here"]["value"] for name, row in report["statistics"].items()}
     assert here["log spatial frequency against log velocity, r: filters"] < -0.3
     assert here["median filter ÷ basis frequency: spatial"] > 1.3
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "options", "words"),
+    [
+        ("colour_ica", "images/kyoto", ["--patch", 8], ["blue", "red", "light"]),
+        (
+            "quadratic_ica",
+            "images/vanhateren",
+            ["--patch", 7, "--components", 200],
+            ["dominate", "opposite", "corners"],
+        ),
+        ("paired_energies", "images/vanhateren", ["--patch", 10], ["orientation", "conjunctions"]),
+        ("topographic_ica", "images/vanhateren", ["--patch", 12], ["orientation", "phase"]),
+        ("slow_features", "video", ["--patch", 10, "--reduced", 30], ["phase-invariant"]),
+    ],
+)
+def test_real_data_bears_out_the_sources(example, name, folder, options, words):
+    out = example(name, DATA / folder, "--samples", 30_000, *options)
+    claims = json.loads((out / "report.json").read_text())["claims"]
+    for word in words:
+        assert [claim["holds"] for text, claim in claims.items() if word in text] == [True], word

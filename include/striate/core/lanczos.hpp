@@ -3,6 +3,7 @@
 // A few eigenpairs of a matrix that is too large to decompose whole.
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "striate/core/eigenpairs.hpp"
@@ -31,14 +32,15 @@ void extend_basis(const auto& q, Matrix<double>& x, Random& random) {
 }
 
 struct LeadingEigenpairs : Eigenpairs {
-  double residual = 0;  ///< The largest ‖Sv − λv‖/λ.
+  double residual = 0;  ///< The largest ‖Sv − λv‖ over the size of its λ.
 };
 
 /// The `count` largest eigenpairs of a positive semi-definite n×n matrix S, where `times(X)` is SX.
 ///
 /// Block Lanczos: Q spans X, SX, S²X, …, and grows until the eigenpairs of QᵀSQ are those of S
-/// within the tolerance, or until it is the whole space.
-LeadingEigenpairs leading_eigenpairs(Index n, Index count, double tolerance, const auto& times) {
+/// within the tolerance, or until it is the whole space. The tolerance is relative to `size(λ)`.
+LeadingEigenpairs leading_eigenpairs(Index n, Index count, double tolerance, const auto& times,
+                                     const auto& size) {
   constexpr Index band = 32;
   Random random(0);
   Matrix<double> q(n, 0);
@@ -60,8 +62,8 @@ LeadingEigenpairs leading_eigenpairs(Index n, Index count, double tolerance, con
     Matrix<double> misses = product(sq, small.vectors.leftCols(count));
     for (Index j = 0; j < count; ++j) {
       add_scaled(-found.values(j), found.vectors.col(j), misses.col(j));
-      const double size = std::max(found.values(j), 1e-9 * found.values(0));
-      found.residual = std::max(found.residual, norm(misses.col(j)) / size);
+      const double measure = std::max(size(found.values(j)), 1e-9 * found.values(0));
+      found.residual = std::max(found.residual, norm(misses.col(j)) / measure);
     }
     if (found.residual <= tolerance || q.cols() == n) return found;
   }

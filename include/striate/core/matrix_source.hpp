@@ -13,6 +13,8 @@ namespace striate {
 template <class Element>
 class MatrixSource {
  public:
+  static constexpr bool holds_floats = std::same_as<Element, float>;
+
   /// `extents` and `strides` cover all axes, in elements. `owner` keeps a temporary array alive.
   MatrixSource(const Element* data, const Shape& extents, const Shape& strides,
                std::shared_ptr<const void> owner = {})

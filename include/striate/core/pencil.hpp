@@ -58,7 +58,8 @@ std::vector<Index> pivoted_cholesky(Matrix<Scalar>& m, double least) {
 /// Aw = λBw for positive semi-definite A and B, among the directions in which B is not null.
 ///
 /// With A + σB = LLᵀ, the matrix L⁻¹BL⁻ᵀ has the eigenvalues 1/(λ + σ). So the smallest λ become
-/// its largest, and stand well apart. The shift σ changes no solution.
+/// its largest, and stand well apart. The shift σ changes no solution; it is a hundredth of a
+/// typical λ.
 template <Real Scalar>
 class Pencil {
  public:
@@ -66,7 +67,10 @@ class Pencil {
   /// `weakest` of their mean variance.
   Pencil(Matrix<Scalar> a, Matrix<Scalar> b, Vector<Scalar> unit, double weakest)
       : l_(std::move(a)), b_(std::move(b)), unit_(std::move(unit)) {
-    add_scaled(shift, b_, l_);
+    const Vector<Scalar> squares = unit_.cwiseAbs2();
+    const double typical = squares.dot(l_.diagonal()) / squares.dot(b_.diagonal());
+    shift_ = typical > 0 ? typical / 100 : 1;
+    add_scaled(shift_, b_, l_);
     for (Index j = 0; j < l_.cols(); ++j) l_.col(j).array() *= unit_(j) * unit_.array();
     taken_ = pivoted_cholesky(l_, weakest * l_.diagonal().mean());
   }
@@ -75,18 +79,21 @@ class Pencil {
 
   /// The smallest λ first, with wᵀBw = 1.
   [[nodiscard]] LeadingEigenpairs smallest(Index count, double tolerance) const {
-    auto pairs = leading_eigenpairs(rank(), count, tolerance, [&](const Matrix<Scalar>& x) {
+    const auto times = [&](const Matrix<Scalar>& x) {
       const Matrix<Scalar> all = b_times(filters_of(x));
       Matrix<Scalar> y(x.rows(), x.cols());
       for (Index i = 0; const Index variable : taken_)
         y.row(i++) = unit_(variable) * all.row(variable);
       l_.topLeftCorner(rank(), rank()).template triangularView<Eigen::Lower>().solveInPlace(y);
       return y;
-    });
+    };
+    // An error in μ = 1/(λ + σ) that is small beside this is one in λ that is small beside λ.
+    const auto size = [&](double mu) { return mu * std::max(1 - shift_ * mu, 1e-7); };
+    auto pairs = leading_eigenpairs(rank(), count, tolerance, times, size);
     pairs.vectors = filters_of(pairs.vectors);
     for (Index j = 0; j < count; ++j) {
       scale(pairs.vectors.col(j), 1 / std::sqrt(pairs.values(j)));
-      pairs.values(j) = std::max(1 / pairs.values(j) - shift, 0.0);
+      pairs.values(j) = std::max(1 / pairs.values(j) - shift_, 0.0);
     }
     return pairs;
   }
@@ -97,8 +104,6 @@ class Pencil {
   }
 
  private:
-  static constexpr double shift = 0.02;
-
   /// L⁻ᵀX, in the variables as they were given.
   [[nodiscard]] Matrix<Scalar> filters_of(Matrix<Scalar> x) const {
     l_.topLeftCorner(rank(), rank())
@@ -112,6 +117,7 @@ class Pencil {
 
   Matrix<Scalar> l_, b_;
   Vector<Scalar> unit_;
+  double shift_ = 0;
   std::vector<Index> taken_;
 };
 

@@ -32,6 +32,13 @@ concept SampleSource = requires(const S& source, Index first, Tile<Scalar> tile)
 
 namespace detail {
 
+/// Declared by `holds_floats = true`: its values have float's rounding under any model.
+template <class Source>
+concept HoldsFloats = requires { requires Source::holds_floats; };
+
+template <class Source, Real Scalar>
+using Rounding = std::conditional_t<HoldsFloats<Source>, float, Scalar>;
+
 /// Refuses the first NaN or infinity in rows that begin at row `first` of `what`.
 template <Real Scalar>
 void require_finite(ConstTile<Scalar> rows, Index first, const char* what) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -14,11 +15,19 @@ namespace striate {
 template <class Series>
 class Runs {
  public:
-  Runs(std::vector<Series> series, std::optional<Index> length) : series_(std::move(series)) {
+  static constexpr bool holds_floats = detail::HoldsFloats<Series>;
+
+  /// `owner` keeps alive what the series read.
+  Runs(std::vector<Series> series, std::optional<Index> length, std::shared_ptr<const void> owner)
+      : series_(std::move(series)), owner_(std::move(owner)) {
     detail::require(!series_.empty(), "there are no series to cut into runs");
-    Index shortest = series_[0].count();
-    for (const Series& one : series_) shortest = std::min<Index>(shortest, one.count());
-    length_ = length.value_or(shortest);
+    const auto [shortest, longest] =
+        std::minmax_element(series_.begin(), series_.end(),
+                            [](const Series& a, const Series& b) { return a.count() < b.count(); });
+    // Where runs overlap, steps count twice. That is at most one run's worth in each series.
+    const Index all = shortest->count();
+    length_ =
+        length.value_or(all == longest->count() ? all : std::clamp<Index>(all / 100, 1, 100) + 1);
     detail::require(length_ >= 2, "a run needs at least 2 items, but has ", length_);
     for (const Series& one : series_) {
       detail::require(one.count() >= length_, "series ", before_.size() - 1, " has ", one.count(),
@@ -63,24 +72,31 @@ class Runs {
 
  private:
   std::vector<Series> series_;
+  std::shared_ptr<const void> owner_;
   Index length_ = 0;
   std::vector<Index> before_{0};  // the runs before each series, and in all
 };
 
-/// Runs of one time series, with time down its rows; by default a single run. An array is read in
-/// place, so it must outlive the result.
+/// Runs of a time series, with time down its rows, or of a `std::vector` of them. No step leads
+/// from one series to another. By default each is one run if all are equally long. An array is read
+/// in place, and a temporary one is kept.
 template <class T>
-auto runs(const T& series, std::optional<Index> length = {}) {
-  return Runs(std::vector{as_source(series)}, length);
-}
-
-/// Runs of several, by default as long as the shortest. No step leads from one series to another.
-template <class T>
-auto runs(const std::vector<T>& several, std::optional<Index> length = {}) {
-  std::vector<std::remove_cvref_t<decltype(as_source(several[0]))>> sources;
-  sources.reserve(several.size());
-  for (const T& series : several) sources.push_back(as_source(series));
-  return Runs(std::move(sources), length);
+auto runs(T&& series, std::optional<Index> length = {}) {
+  using Held = std::remove_cvref_t<T>;
+  std::shared_ptr<const Held> owner;
+  const Held* held = &series;
+  if constexpr (!std::is_lvalue_reference_v<T>) {
+    owner = std::make_shared<const Held>(std::forward<T>(series));
+    held = owner.get();
+  }
+  if constexpr (requires { []<class One>(const std::vector<One>&) {}(*held); }) {
+    std::vector<std::remove_cvref_t<decltype(as_source(held->front()))>> sources;
+    sources.reserve(held->size());
+    for (const auto& one : *held) sources.push_back(as_source(one));
+    return Runs(std::move(sources), length, owner);
+  } else {
+    return Runs(std::vector{as_source(*held)}, length, owner);
+  }
 }
 
 }  // namespace striate

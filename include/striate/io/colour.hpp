@@ -27,7 +27,7 @@ inline ffmpeg::Owned<AVFrame> rgb_frame(const AVFrame& frame) {
   const std::unique_ptr<SwsContext, void (*)(SwsContext*)> converter(
       sws_getContext(frame.width, frame.height, av_get_pix_fmt(layout.c_str()), frame.width,
                      frame.height, AV_PIX_FMT_RGB48,
-                     SWS_BILINEAR | SWS_FULL_CHR_H_INT | SWS_ACCURATE_RND, nullptr, nullptr,
+                     SWS_BICUBIC | SWS_FULL_CHR_H_INT | SWS_ACCURATE_RND, nullptr, nullptr,
                      nullptr),
       sws_freeContext);
   require(converter != nullptr, "its pixels are ", layout, ", which cannot be read as colour");

@@ -149,6 +149,11 @@ template <SampleDomain Domain, Real Scalar>
   }
 }
 
+/// Sets the options so that a new fit has the coordinates of this domain, where it learned any.
+void resume(const SampleDomain auto& domain, auto& options) {
+  if constexpr (requires { domain.resume(options); }) domain.resume(options);
+}
+
 void accept(const SampleDomain auto& domain, const auto& source) {
   if constexpr (requires { domain.accept(source); }) domain.accept(source);
 }

@@ -10,7 +10,7 @@
 namespace striate {
 
 /// Fitting a `Linear` model to an objective E[(wᵀu)²] = wᵀAw, under wᵀCw = 1: the smallest
-/// solutions of Aw = λCw. Two passes take C and A, and no samples are held.
+/// solutions of Aw = λCw. Two passes take C and A.
 template <class Model, class Objective>
 class Eigenproblem {
  public:
@@ -29,18 +29,29 @@ class Eigenproblem {
     detail::require_sizes(setup, items.count(), volume(items.shape()));
     static_cast<void>(detail::sized(objective, setup.components.value_or(1), run));
 
-    // Float resolves the moments of whitened terms, and is quicker where there are many.
-    const bool rough = std::same_as<Scalar, float> && detail::is_whitened(domain_) &&
-                       volume(items.shape()) >= 1000 && !setup.dimensions;
-    const auto take = [&](const auto& x) {
-      return rough ? detail::rough_moments<Scalar>(x) : moments<Scalar>(x);
+    const auto& squared = objective.squared(items, run);
+    detail::require(squared.count() >= 2, "a fit needs at least 2 steps in time, but there are ",
+                    squared.count());
+
+    const auto pose_from = [&](bool rough) {
+      const auto take = [&](const auto& x) {
+        return rough ? detail::rough_moments<Scalar>(x) : moments<Scalar>(x);
+      };
+      Moments c = take(items);
+      Moments a = take(squared);
+      for (Index j = 0; j < a.mean.size(); ++j)
+        detail::add_scaled(a.mean(j), a.mean, a.covariance.col(j));
+      pose<detail::Rounding<Source, Scalar>>(std::move(a.covariance), std::move(c), rough);
     };
-    Moments c = take(items);
-    Moments a = take(objective.squared(items, run));
-    for (Index j = 0; j < a.mean.size(); ++j) {
-      detail::add_scaled(a.mean(j), a.mean, a.covariance.col(j));
+    // Float is quicker for many whitened terms, and is enough if it resolves all their directions.
+    const Index width = volume(items.shape());
+    const bool rough = std::same_as<Scalar, float> && detail::is_whitened(domain_) &&
+                       width >= 1000 && !setup.dimensions;
+    if (rough) pose_from(true);
+    if (!rough || pencil_->rank() < width) {
+      pencil_.reset();
+      pose_from(false);
     }
-    pose(std::move(a.covariance), std::move(c), rough);
     detail::require(units() <= pencil_->rank(), "components is ", units(),
                     ", but the samples have rank ", pencil_->rank());
     encode_ = [&source, domain = domain_](const RowVector<Scalar>& mean, const Matrix<Scalar>& w) {
@@ -89,12 +100,13 @@ class Eigenproblem {
 
   /// The principal axes cost more than the solution, so they are found only for a density or to
   /// choose the dimensions. The problem is then posed along them.
+  template <Real Stored>
   void pose(Matrix<double> a, Moments c, bool rough) {
-    const double weakest = rough ? 1e-5 : detail::weakest<Scalar>;
+    const double weakest = rough ? 1e-5 : detail::weakest<Stored>;
     mean_ = c.mean;
     variance_ = c.covariance.trace();
     if (HasDensity<Domain> || setup_.dimensions) {
-      axes_ = axes_of<Scalar>(std::move(c));
+      axes_ = axes_of<Stored>(std::move(c));
       const Index kept = setup_.dimensions.value_or(axes_->rank());
       axes_->require_rank(kept, "dimensions");
       const auto dual = axes_->dual.leftCols(kept);
@@ -102,7 +114,7 @@ class Eigenproblem {
                       Matrix<double>::Identity(kept, kept), Vector<double>::Ones(kept), weakest);
       return;
     }
-    const detail::ColumnScales columns(c, epsilon<Scalar>);
+    const detail::ColumnScales columns(c, epsilon<Stored>);
     Vector<double> unit(a.rows());
     for (Index j = 0; j < a.rows(); ++j) unit(j) = rough ? 1 : columns.inverse(j);
     pencil_.emplace(std::move(a), std::move(c.covariance), std::move(unit), weakest);

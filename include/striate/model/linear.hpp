@@ -71,6 +71,9 @@ class Linear {
         "the model's exponents must be at least 0.05, and its variance positive");
   }
 
+  /// Prepares the options of a fit that starts from this model.
+  void resume(Options& options) const { detail::resume(domain(), options); }
+
   [[nodiscard]] const Parts& parts() const { return parts_; }
   [[nodiscard]] const Domain& domain() const { return parts_.domain; }
   [[nodiscard]] const Shape& shape() const { return parts_.domain.shape; }

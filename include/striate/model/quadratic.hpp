@@ -15,6 +15,7 @@ struct QuadraticOptions {
   bool linear_terms = true;        ///< Without them the forms are homogeneous.
   bool whiten = true;              ///< Whether the samples are whitened before they are expanded.
   std::optional<Index> reduced{};  ///< The principal directions that this keeps; by default all.
+  std::optional<Whitening<double>> whitening{};  ///< One to use, in place of a new one.
 };
 
 namespace detail {
@@ -88,6 +89,15 @@ struct Quadratic {
   [[gnu::cold]] static Quadratic of(const auto& source, const Shape& shape,
                                     const Options& options) {
     Quadratic domain{{}, Inner::of(source, shape), options.linear_terms};
+    if (const auto& given = options.whitening) {
+      const Index d = volume(shape);
+      detail::require(given->mean.size() == d && given->filters.cols() == d &&
+                          given->basis.rows() == d && given->basis.cols() == given->filters.rows(),
+                      "the whitening is not one of samples of ", d, " values");
+      domain.whitening = given;
+      domain.shape = {domain.monomials().count()};
+      return domain;
+    }
     detail::require(options.whiten || !options.reduced, "only whitened samples can be reduced");
     const Index values = options.reduced.value_or(volume(shape));
     detail::require(values >= 1 && values <= volume(shape), "reduced is ", values,
@@ -105,6 +115,11 @@ struct Quadratic {
     }
     domain.shape = {domain.monomials().count()};
     return domain;
+  }
+
+  /// Filters mean something only on the terms that they were learned on.
+  void resume(Options& options) const {
+    options = {options.shape, linear_terms, whitening.has_value(), std::nullopt, whitening};
   }
 
   template <class Source>

@@ -14,6 +14,8 @@ namespace detail {
 /// The items of all runs of a source, one after another.
 template <class Source>
 struct RunItems {
+  static constexpr bool holds_floats = HoldsFloats<Source>;
+
   const Source& source;
   Shape item;
   Index run = volume(source.shape()) / volume(item);
@@ -66,6 +68,8 @@ struct Sequence {
     Inner inner = detail::describe<Inner, Scalar>(detail::RunItems<Source>{source, item}, options);
     return {inner.shape, item, whole[0], std::move(inner)};
   }
+
+  void resume(Options& options) const { detail::resume(inner, options); }
 
   /// The source may have runs of any length, or single items.
   template <class Source>

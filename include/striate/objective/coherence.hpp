@@ -9,8 +9,11 @@ namespace detail {
 
 inline void require_steps(Index lag, Index run) {
   require(lag >= 1, "the lag must be at least 1, but is ", lag);
-  require(lag < run, "a lag of ", lag, " needs a Sequence with runs of more than ", lag,
-          " items, but these have ", run);
+  require(
+      run > 1,
+      "an objective in time needs runs of at least 2 items: see runs(series) and sequences(clips)");
+  require(lag < run, "a lag of ", lag, " needs runs of more than ", lag, " items, but these have ",
+          run);
 }
 
 /// For each of n items, the weight of the step to the item `lag` later: 0 if that leaves the run.

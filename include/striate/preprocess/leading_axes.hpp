@@ -20,7 +20,8 @@ template <Real Scalar, SampleSource<Scalar> Source>
   if (!detail::all_finite(all.covariance)) return start_again();
   const Eigenpairs pairs = detail::leading_eigenpairs(
       all.mean.size(), count, 1e-3,
-      [&](const Matrix<double>& x) { return detail::symmetric_times(all.covariance, x); });
+      [&](const Matrix<double>& x) { return detail::symmetric_times(all.covariance, x); },
+      std::identity());
   const double least = rough ? std::max(1e-4 * (pairs.values(0) + all.mean.squaredNorm()), 1e-30)
                              : 1e-9 * pairs.values(0);
   if (!(pairs.values(count - 1) > least)) return start_again();

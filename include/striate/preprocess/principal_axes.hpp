@@ -150,8 +150,7 @@ template <Real Scalar>
 /// The principal axes of a source. An array of floats has their rounding under any model.
 template <Real Scalar, SampleSource<Scalar> Source>
 PrincipalAxes principal_axes(const Source& source) {
-  using Stored = std::conditional_t<std::same_as<Source, MatrixSource<float>>, float, Scalar>;
-  return axes_of<Stored>(moments<Scalar>(source));
+  return axes_of<detail::Rounding<Source, Scalar>>(moments<Scalar>(source));
 }
 
 }  // namespace striate

@@ -46,7 +46,7 @@ struct QuasiNewton {
     detail::Lbfgs<Scalar> history{};
     Request stage{};
     bool opening = false;
-    bool ungrouped = false;
+    bool ungrouped = false;  ///< Whether it is still doing ICA, for an objective of groups.
     Index iterations = 0;
     Index stage_began = 0;  ///< In iterations.
     Progress progress{};
@@ -56,9 +56,9 @@ struct QuasiNewton {
   [[nodiscard, gnu::cold]] State<typename P::Scalar> start(const P& problem,
                                                            const Limits& limits) const {
     detail::require(memory >= 0, "solver.memory must be at least 0, but is ", memory);
-    State<typename P::Scalar> state{.stage = first_stage(problem),
-                                    .opening = (ContrastProblem<P> || groups<P>)&&!problem.warm(),
-                                    .ungrouped = groups<P> && !problem.warm()};
+    State<typename P::Scalar> state{.stage = first_stage(problem)};
+    state.ungrouped = groups<P> && !problem.warm();
+    state.opening = state.ungrouped || (ContrastProblem<P> && !problem.warm());
     state.point.w = Geometry<P>::place(problem.start(), state.point.log_determinant);
     measure(problem, state, state.point, !state.opening);
     if constexpr (Unconstrained<typename P::Objective>) {
