@@ -19,7 +19,7 @@ Picture activity(const RowMatrix<float>& responses, Index run, const Shape& map)
   auto maps =
       detail::make_tensor<float>(std::min<Index>(responses.rows() / run, 12), run, map[0], map[1]);
   for (Index i = 0; i < std::ssize(maps); ++i) maps.data()[i] = std::abs(responses(i));
-  return 2 * mosaic(maps, {.columns = 1, .zoom = 4}) - 1;
+  return xt::abs(2 * mosaic(maps, {.columns = 1, .zoom = 4}) - 1);  // on black, with white lines
 }
 
 }  // namespace

@@ -38,9 +38,10 @@ int main(int argc, char** argv) {
       parts.basis = basis.transpose();
     }
     const auto features = basis_pictures(Linear<float, Image>(parts));
-    if (maximise)
+    if (maximise) {
       write_image(results.figure("opponents.png", "Those of a, b = (w ± v)/√2."),
                   mosaic(features, layout));
+    }
 
     const auto measures = measure_bank(features);
     const Gaps partners(measures, [](Index i, Index j) { return i / 2 == j / 2; });

@@ -48,8 +48,11 @@ inline Index usual_components(const striate::Shape& shape, Index group = 1) {
   return std::max<Index>(5 * shape.back() * shape.end()[-2] / 8 / group, 1) * group;
 }
 
+/// The same, or fewer if that would not fill the map, or only a long strip.
 inline Index usual_on_map(const striate::Shape& shape, const striate::Topography& map) {
-  return map.rows || map.columns ? map.units(usual_components(shape)) : usual_components(shape);
+  const Index usual = usual_components(shape);
+  const striate::Shape free = striate::Topography{}.shape(usual);
+  return map.rows || map.columns || free[1] > 2 * free[0] ? map.units(usual) : usual;
 }
 
 /// A property of each of some results.

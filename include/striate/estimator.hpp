@@ -100,8 +100,9 @@ class Estimator {
   /// Fits from where another fit ended.
   [[nodiscard]] Fit<Model> fit(const Samples<Scalar> auto& samples, const Model& start) const {
     Estimator resumed = *this;
-    if constexpr (requires { start.resume(resumed.options_.model); })
+    if constexpr (requires { start.resume(resumed.options_.model); }) {
       start.resume(resumed.options_.model);
+    }
     return resumed.fit(samples, Problem::parameters(start));
   }
 

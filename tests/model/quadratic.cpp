@@ -182,9 +182,10 @@ TEST_CASE("the null space of an expansion is removed, with no ridge") {
 TEST_CASE("samples of constant length give no constant feature, however wide") {
   for (const Index values : {12, 44}) {
     RowMatrix<float> x = drifting(8000, values, 0.05);
-    for (Index j = 0; j < values; ++j)
+    for (Index j = 0; j < values; ++j) {
       x.col(j) *=
           static_cast<float>(std::pow(0.01, static_cast<double>(j) / static_cast<double>(values)));
+    }
     x.rowwise().normalize();
     const auto [model, report] = QuadraticSfa{{.components = 4}}.fit(runs(x));
     CHECK(report.rank == Monomials{values}.count() - 1);

@@ -13,7 +13,7 @@ using Topographic = OnSignals<Sparsity<SmoothAbs, Topography>>;
 
 /// Mixes causes of any shape whose last axis has the units, in place. Returns the basis.
 Matrix<float> mix(auto& causes, Index units, std::uint64_t seed) {
-  const Matrix<float> basis =
+  Matrix<float> basis =
       mixture<float>(std::vector(static_cast<std::size_t>(units), gaussian), 1, seed).basis;
   Tile<float> items(causes.data(), static_cast<Index>(causes.size()) / units, units);
   items = product(items, basis.transpose());
@@ -49,8 +49,9 @@ TEST_CASE("subspaces that share a scale are recovered from any seed") {
     const Index k = 5 * size;
     Random random(seed);
     RowMatrix<float> x = random.normal<float>(20'000, k);
-    for (Index i = 0; i < x.size(); i += size)
+    for (Index i = 0; i < x.size(); i += size) {
       detail::scale(&x(i), size, static_cast<float>(random.normal()), 0.0F);
+    }
     const Matrix<float> basis = mix(x, k, seed);
     const auto fit = Isa{{.seed = seed, .objective = {.pooling = {size}}}}.fit(x);
     CHECK(fit.report.converged());

@@ -57,8 +57,9 @@ TEST_CASE("the whitening filter has its stated gain, and a model keeps it") {
     const auto along = [](double f, Index i) {
       return std::cos(2 * std::numbers::pi * f * (static_cast<double>(i) + 0.5));
     };
-    for (Index i = 0; i < 5000; ++i)
+    for (Index i = 0; i < 5000; ++i) {
       image.data()[i] = static_cast<float>(along(down, i / 50) * along(across, i % 50));
+    }
     return image;
   };
   const auto gain = [](double f) { return f * std::exp(-std::pow(f / 0.39, 4)); };

@@ -82,8 +82,9 @@ class Pencil {
     const auto times = [&](const Matrix<Scalar>& x) {
       const Matrix<Scalar> all = b_times(filters_of(x));
       Matrix<Scalar> y(x.rows(), x.cols());
-      for (Index i = 0; const Index variable : taken_)
+      for (Index i = 0; const Index variable : taken_) {
         y.row(i++) = unit_(variable) * all.row(variable);
+      }
       l_.topLeftCorner(rank(), rank()).template triangularView<Eigen::Lower>().solveInPlace(y);
       return y;
     };

@@ -59,8 +59,9 @@ inline xt::xtensor<float, 3> bubbles(const BubbleOptions& options = {}) {
         const double height = -std::log(random.uniform());
         for (const auto& [delay, in_time] : pools.window) {
           if (start + delay < 0 || start + delay >= scale.rows()) continue;
-          for (const auto& [unit, on_map] : members)
+          for (const auto& [unit, on_map] : members) {
             scale(start + delay, unit) += height * in_time * on_map;
+          }
         }
       }
     }

@@ -93,7 +93,7 @@ struct ColourImage {
   /// A flat row of 3n² values is taken to be n×n pixels in reading order.
   static ColourImage of(const auto& source, Shape shape) {
     if (shape.size() == 1) {
-      const Index side = std::lround(std::sqrt(shape[0] / 3));
+      const Index side = std::lround(std::sqrt(static_cast<double>(shape[0]) / 3));
       if (3 * side * side == shape[0]) shape = {side, side, 3};
     }
     detail::require(shape.size() == 3 && shape[2] == 3, "samples of ", volume(shape),

@@ -39,8 +39,9 @@ class Eigenproblem {
       };
       Moments c = take(items);
       Moments a = take(squared);
-      for (Index j = 0; j < a.mean.size(); ++j)
+      for (Index j = 0; j < a.mean.size(); ++j) {
         detail::add_scaled(a.mean(j), a.mean, a.covariance.col(j));
+      }
       pose<detail::Rounding<Source, Scalar>>(std::move(a.covariance), std::move(c), rough);
     };
     // Float is quicker for many whitened terms, and is enough if it resolves all their directions.

@@ -65,7 +65,7 @@ struct Sequence {
                     "runs(series), or give {items, values} as options.model.shape");
     const Shape item(whole.begin() + 1, whole.end());
     options.shape.clear();
-    Inner inner = detail::describe<Inner, Scalar>(detail::RunItems<Source>{source, item}, options);
+    auto inner = detail::describe<Inner, Scalar>(detail::RunItems<Source>{source, item}, options);
     return {inner.shape, item, whole[0], std::move(inner)};
   }
 

@@ -59,8 +59,9 @@ class Unmixing {
     const auto z = whitened_.first(request.samples);
     const auto pass = [&](const Matrix<Scalar>& filters) {
       if constexpr (Grouping<Objective>) {
-        if (request.ungrouped)
+        if (request.ungrouped) {
           return detail::average(z, NonGaussianity<Tanh>{}, filters, units, request);
+        }
       }
       return detail::average(z, judge_, filters, units, request);
     };

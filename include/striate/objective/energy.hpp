@@ -37,8 +37,9 @@ struct Opponency {
         block.slope.col(j) = sign * f.col(1) * block.y.col(j);
         block.curvature.col(j) = sign * f.col(1) - f.col(2) * block.y.col(j).square();
       }
-      if (block.coupling != nullptr)
+      if (block.coupling != nullptr) {
         block.couple(pair, pair + 1, (f.col(2) * (a * b).square()).sum());
+      }
     }
   }
 };

@@ -155,8 +155,9 @@ ColourPicture colour_mosaic(const T& pictures, const MosaicOptions& options = {}
   std::fill_n(result.data(), result.size(), 0.0F);
   for (Index i = 0; i < units; ++i) {
     const double peak = detail::largest_magnitude(all.data() + i * values, values, i);
-    for (Index c = 0; c < 3; ++c)
+    for (Index c = 0; c < 3; ++c) {
       grid.draw(i, all.data() + i * values + c, peak, result.data() + c, 3);
+    }
   }
   return result;
 }

@@ -65,8 +65,9 @@ class FourthMoments {
   FourthMoments() = default;
 
   void operator+=(const FourthMoments& other) {
-    for (std::size_t band = 0; band < sums_.size(); ++band)
+    for (std::size_t band = 0; band < sums_.size(); ++band) {
       add_scaled(1, other.sums_[band], sums_[band]);
+    }
   }
 
   /// Adds the samples in the rows of z. `pairs` is scratch space.
@@ -79,8 +80,9 @@ class FourthMoments {
     for (std::size_t band = 0; band < sums_.size(); ++band) {
       few.resize(sums_[band].cols(), z.rows());
       for (Index row = 0, j = firsts_[band]; row < few.rows(); ++j) {
-        for (Index i = 0; i <= j; ++i)
+        for (Index i = 0; i <= j; ++i) {
           std::copy_n(&pairs(0, by_first(i, j)), z.rows(), &few(row++, 0));
+        }
       }
       multiply_add(pairs.rightCols(sums_[band].rows()).transpose(), few.transpose(), sums_[band]);
     }

@@ -62,8 +62,9 @@ inline constexpr Index filter_taps = 2 * filter_reach + 1;
   for (Index x = 0; x < wide; ++x) {
     const Index from =
         mirrored(x / channels - filter_reach, cols / channels) * channels + x % channels;
-    for (Index y = 0; y < rows; ++y)
+    for (Index y = 0; y < rows; ++y) {
       padded.data()[y * wide + x] = image.data()[y * cols + from] - image.data()[x % channels];
+    }
   }
 
   const std::vector<float> kernel = detail::whitening_kernel(cutoff);
@@ -75,16 +76,19 @@ inline constexpr Index filter_taps = 2 * filter_reach + 1;
     const float* weight = kernel.data();
     for (Index dy = 0; dy <= filter_reach; ++dy) {
       std::copy_n(padded.data() + mirrored(y + dy, rows) * wide, wide, line.data());
-      if (dy > 0)
+      if (dy > 0) {
         detail::add_scaled(1.0F, padded.data() + mirrored(y - dy, rows) * wide, line.data(), wide);
-      for (Index dx = 0; dx < detail::filter_taps; ++dx)
+      }
+      for (Index dx = 0; dx < detail::filter_taps; ++dx) {
         detail::add_scaled(*weight++, line.data() + dx * channels, out, cols);
+      }
     }
     for (Index x = 0; x < cols; ++x) squares += double{out[x]} * double{out[x]};
   }
   const double deviation = std::sqrt(squares / static_cast<double>(image.size()));
-  if (deviation > 0)
+  if (deviation > 0) {
     detail::scale(image.data(), std::ssize(image), static_cast<float>(1 / deviation), 0.0F);
+  }
   return image;
 }
 
