@@ -55,9 +55,10 @@ int main(int argc, char** argv) {
         maximise ? "pairs oppose different orientations" : "pairs do not share an orientation",
         "Lindgren 2008", "share of partners within 15°", share(partners.orientation, alike),
         below_control(0.25), "other pairs", share(others.orientation, alike)});
-    if (!maximise)
+    if (!maximise) {
       results.add(
           conjunctions(add_angles(results, pair_products(units_of(fit.model))), "Lindgren 2008"));
+    }
     results.add(fit);
     results.publish();
   });

@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
 
     // Each frame loses its mean and gets unit contrast.
     const Sequences samples = footage.draw_runs(results, coherence.lag + 1);
-    const Method method =
+    const auto method =
         command.estimator<Method>({.objective = coherence}, usual_components(samples.shape()));
     const auto fit = method.fit(samples);
     add_fields(results, per_item(fit.model), "Basis functions, by falling variance.");
