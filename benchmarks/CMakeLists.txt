@@ -10,3 +10,6 @@ target_link_libraries(driver PRIVATE CLI11::CLI11 "${STRIATE_CSV}")
 
 striate_program(nonlinear nonlinear.cpp)
 target_link_libraries(nonlinear PRIVATE CLI11::CLI11)
+
+striate_program(sparse sparse.cpp)
+target_link_libraries(sparse PRIVATE CLI11::CLI11)

@@ -58,14 +58,11 @@ int main(int argc, char** argv) try {
   CLI::App* draw = app.add_subcommand("draw", "Images to an N×d .npy of patches");
   draw->add_option("--patch", drawing.size);
   draw->add_option("--samples", drawing.count);
-  draw->add_flag_callback("--whitened", [&] {
-    drawing.preprocessing.whitening_cutoff = 0.39;
-    drawing.preprocessing.remove_mean = false;
-  });
   draw->add_option("--seed", drawing.seed);
   CLI::App* cut = app.add_subcommand("blocks", "Videos to an N×d .npy of blocks");
   cut->add_option("--block", cutting.size);
   cut->add_option("--samples", cutting.count);
+  cut->add_option("--frames", cutting.frames);
   cut->add_option("--cuts", cuts);
   cut->add_flag_callback("--linear", [&] { cutting.preprocessing.intensity = Intensity::linear; });
   CLI::App* fit = app.add_subcommand("fit", "An N×d .npy to k×d filters");
@@ -75,6 +72,12 @@ int main(int argc, char** argv) try {
   fit->add_option("--max-iterations", options.max_iterations);
   fit->add_flag("--fixed-point", fixed_point);
   fit->add_flag("!--no-bfloat16", options.solver.bfloat16);
+  for (CLI::App* command : {draw, cut}) {
+    command->add_flag_callback("--whitened", [&] {
+      drawing.preprocessing.whitening_cutoff = cutting.preprocessing.whitening_cutoff = 0.39;
+      drawing.preprocessing.remove_mean = false;
+    });
+  }
   for (CLI::App* command : {draw, cut, fit}) {
     command->add_option("input", input)->required();
     command->add_option("output", output)->required();

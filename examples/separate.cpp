@@ -6,6 +6,7 @@
 #include <string>
 
 #include "support/command.hpp"
+#include "support/recording.hpp"
 #include "support/results.hpp"
 
 using namespace striate;
@@ -60,22 +61,13 @@ int main(int argc, char** argv) {
       separate<float>(command, "built in", built_in_recording(command.seed), results);
       return results.publish();
     }
-    const NpyHeader header = inspect_npy(input);
-    const Shape& shape = header.shape;
-    if (shape.size() != 2) {
-      throw Error(input + ": a recording has 2 axes, samples × channels, but this has " +
-                  std::to_string(shape.size()));
-    }
-    if (shape[0] > 0 && shape[0] < shape[1] && !command.sizes_given()) {
-      throw Error(input + ": it has " + std::to_string(shape[0]) + " samples of " +
-                  std::to_string(shape[1]) + " channels. Transpose it, or give --components");
-    }
-    // The narrower precision, where it holds the file's values exactly.
-    if (header.bytes <= (header.kind == 'f' ? 4 : 2)) {
-      separate<float>(command, input, read_npy<float>(input), results);
-    } else {
-      separate<double>(command, input, read_npy<double>(input), results);
-    }
+    with_recording(input, [&]<class Array>(const Array& x) {
+      const auto& shape = x.shape();
+      detail::require(shape[0] == 0 || shape[0] >= shape[1] || command.sizes_given(), input,
+                      ": it has ", shape[0], " samples of ", shape[1],
+                      " channels. Transpose it, or give --components");
+      separate<typename Array::value_type>(command, input, x, results);
+    });
     results.report["recording"] = input;
     results.publish();
   });

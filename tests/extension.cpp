@@ -91,7 +91,7 @@ struct OneActive {
   }
 };
 
-struct Alternating {
+struct Lloyd {
   struct State {
     Matrix<float> atoms;
     Index iterations = 0;
@@ -165,7 +165,7 @@ TEST_CASE("an overcomplete model recovers planted atoms in the same estimator") 
     const Exact cosines = times(found.rowwise().normalized(), exact(atoms).transpose());
     return cosines.cwiseAbs().colwise().maxCoeff().minCoeff();
   };
-  const auto fit = Estimator<Dictionary, OneActive, Alternating>{{.components = 12}}.fit(x);
+  const auto fit = Estimator<Dictionary, OneActive, Lloyd>{{.components = 12}}.fit(x);
   CHECK(fit.report.converged());
   CHECK(worst_match(exact(x.topRows(12))) < 0.99);  // the start
   CHECK(worst_match(exact(fit.model.atoms)) > 0.9999);

@@ -10,4 +10,6 @@ Estimator<Linear<float>, Likelihood<Tanh>, FixedPoint> estimator;
 Estimator<Linear<float>, Likelihood<Gauss> > estimator;
 #elif defined(LACKS_Nonlinearity)
 Estimator<Linear<float>, NonGaussianity<int> > estimator;
+#elif defined(LACKS_InferredBy)
+Estimator<Overcomplete<float>, Sparsity<Cauchy>, Alternating<Lasso> > estimator;
 #endif

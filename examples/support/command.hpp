@@ -31,8 +31,20 @@ class Command : public CLI::App {
               const std::string& components = "the rank of the data",
               const std::string& dimensions = "as many as units") {
     add_option("--components", components_, "Units to learn [" + components + "]");
-    add_option("--dimensions", dimensions_, "Principal directions to keep [" + dimensions + "]");
+    keeps_dimensions(dimensions);
     stops(tolerance);
+  }
+
+  /// Adds those of a learner that infers its codes.
+  void generates(const std::string& components, double tolerance = 1e-4,
+                 const std::string& usual_lambda = "the samples' root mean square") {
+    add_option("--components", components_, "Units to learn [" + components + "]");
+    add_option("--lambda", lambda, "Weight of the penalty on the codes [" + usual_lambda + "]");
+    stops(tolerance, "--epochs,--max-iterations");
+  }
+
+  void keeps_dimensions(const std::string& usual) {
+    add_option("--dimensions", dimensions_, "Directions to keep [" + usual + "]");
   }
 
   /// Adds the options of a map.
@@ -44,10 +56,10 @@ class Command : public CLI::App {
   }
 
   /// Adds the options that say when a fit ends.
-  void stops(double tolerance) {
+  void stops(double tolerance, const std::string& limit = "--max-iterations") {
     tolerance_ = tolerance;
     add_option("--tolerance", tolerance_, "Gradient at which to stop")->capture_default_str();
-    add_option("--max-iterations", max_iterations_, "Iterations at most")->capture_default_str();
+    add_option(limit, max_iterations_, "Iterations at most")->capture_default_str();
   }
 
   /// Adds the options of an example that reads pictures, with their defaults in words.
@@ -68,6 +80,8 @@ class Command : public CLI::App {
   /// For objectives whose valleys are long and flat. Call it before `learns`.
   void is_patient() { max_iterations_ = 2000; }
 
+  [[nodiscard]] std::optional<Index> components() const { return components_; }
+  [[nodiscard]] std::optional<Index> dimensions() const { return dimensions_; }
   [[nodiscard]] bool sizes_given() const { return components_ || dimensions_; }
 
   /// The estimator that the command line asks for, with `usual` components if it gives no size.
@@ -106,6 +120,7 @@ class Command : public CLI::App {
 
   std::string out;
   std::uint64_t seed = 0;
+  std::optional<double> lambda;
 
  private:
   static bool show_progress(const striate::Iteration& now) {

@@ -14,22 +14,24 @@
 
 namespace example {
 
-/// Writes the basis functions and the filters, as mosaics and as arrays.
+/// Writes the basis functions, as a mosaic and as an array.
+void add_basis(Results& results, const auto& model, const std::string& caption,
+               const striate::MosaicOptions& layout = {}) {
+  striate::write_image(results.figure("basis.png", caption), mosaic(model, layout));
+  striate::write_npy(results.file("basis.npy"), basis_pictures(model));
+}
+
+/// The same, and the filters too.
 void add_fields(Results& results, const auto& model, const std::string& caption,
                 const striate::MosaicOptions& layout = {}) {
-  const auto basis = basis_pictures(model);
+  add_basis(results, model, caption, layout);
   const auto filters = filter_pictures(model);
-  const auto grid = [&](const auto& pictures) {
-    if constexpr (std::same_as<decltype(model.domain()), const striate::ColourImage&>) {
-      return striate::colour_mosaic(pictures, layout);
-    } else {
-      return striate::mosaic(pictures, layout);
-    }
-  };
-  striate::write_image(results.figure("basis.png", caption), grid(basis));
-  striate::write_image(results.figure("filters.png", "Their filters, in the same order."),
-                       grid(filters));
-  striate::write_npy(results.file("basis.npy"), basis);
+  const auto file = results.figure("filters.png", "Their filters, in the same order.");
+  if constexpr (std::same_as<decltype(model.domain()), const striate::ColourImage&>) {
+    striate::write_image(file, striate::colour_mosaic(filters, layout));
+  } else {
+    striate::write_image(file, striate::mosaic(filters, layout));
+  }
   striate::write_npy(results.file("filters.npy"), filters);
 }
 

@@ -67,6 +67,22 @@ class Footage {
     return inputs_.empty() ? blocks(leaves_, options) : blocks(*files_, options);
   }
 
+  /// One block that is as wide as the clips allow, up to 128 pixels. It is reduced, and no more.
+  [[nodiscard]] striate::Clip excerpt(const striate::Blocks& samples) const {
+    striate::BlockOptions how = drawing_;
+    for (const auto& clip : samples.clips()) {
+      if (clip.blocks > 0)
+        how.size = std::max(how.size, std::min({clip.size[1], clip.size[2], Index{128}}));
+    }
+    how.count = 1;
+    how.preprocessing = striate::Preprocessing::none();
+    how.preprocessing.border = drawing_.preprocessing.border;
+    how.preprocessing.downsample = drawing_.preprocessing.downsample;
+    auto clip = striate::detail::make_tensor<float>(samples.shape()[0], how.size, how.size);
+    draw(how).write(0, striate::Tile<float>(clip.data(), 1, std::ssize(clip)));
+    return clip;
+  }
+
   /// Runs for an objective that spans this many frames. The report describes them.
   [[nodiscard]] striate::Sequences draw_runs(Results& results, Index span,
                                              Index item_frames = 1) const {

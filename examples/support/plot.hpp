@@ -24,6 +24,7 @@ struct Scale {
 inline constexpr const char* dots = "points pointtype 7 pointsize 0.35";
 inline constexpr const char* circles = "points pointtype 6 pointsize 0.5";
 inline constexpr const char* outline = "histeps linewidth 2";
+inline constexpr const char* stems = "impulses linewidth 1.5";
 inline constexpr const char* lines = "lines linewidth 1.2";
 
 /// A missing value breaks a line.

@@ -76,7 +76,6 @@ class Results {
     const auto& [model, outcome] = fit;
     striate::save(file("model.safetensors"), model);
     draw_convergence(figure("convergence.svg", "Convergence."), outcome);
-    const striate::Vector<double> shares = model.variance_shares();
     report.update({{"converged", outcome.converged()},
                    {"message", outcome.message()},
                    {"components", model.components()},
@@ -87,16 +86,26 @@ class Results {
                    {"iterations", outcome.iterations()},
                    {"passes", outcome.passes},
                    {"seconds", outcome.seconds},
-                   {"backend", outcome.backend},
-                   {"gaussian_components", outcome.gaussian_components},
-                   {"variance_shares", std::vector<double>(shares.begin(), shares.end())}});
+                   {"backend", outcome.backend}});
     summary_ += outcome.message() + "\nran on: " + outcome.backend + "\n";
     using striate::detail::text;
-    if (const auto width = model.mean().size(); outcome.rank && *outcome.rank < width) {
+    if (const auto width = model.basis().rows(); outcome.rank && *outcome.rank < width) {
       note(text("the samples vary in ", *outcome.rank, " of their ", width, " dimensions"));
     }
-    if (const std::size_t count = outcome.gaussian_components.size(); count > 0) {
-      note(text("components that look Gaussian, and may be arbitrary: ", count));
+    if constexpr (requires { model.sparsity(); }) {
+      report.update({{"lambda", *model.sparsity().lambda},
+                     {"uses", outcome.uses},
+                     {"reseeded", outcome.reseeded}});
+      if (const auto count = std::count(outcome.uses.begin(), outcome.uses.end(), 0); count > 0) {
+        note(text("units that no sample uses, which a smaller --lambda may change: ", count));
+      }
+    } else {
+      const striate::Vector<double> shares = model.variance_shares();
+      report.update({{"gaussian_components", outcome.gaussian_components},
+                     {"variance_shares", std::vector<double>(shares.begin(), shares.end())}});
+      if (const std::size_t count = outcome.gaussian_components.size(); count > 0) {
+        note(text("components that look Gaussian, and may be arbitrary: ", count));
+      }
     }
   }
 

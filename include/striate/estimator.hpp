@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "striate/core/matrix_source.hpp"
+#include "striate/solver/alternating.hpp"
 #include "striate/solver/quasi_newton.hpp"
 
 namespace striate {
@@ -22,6 +23,7 @@ struct Fit {
 template <class Model, class Objective, class Solver>
 struct EstimatorOptions {
   /// Units learned. By default `dimensions` if that is given, or else the rank of the samples.
+  /// For `Overcomplete` it is twice that.
   std::optional<Index> components{};
   /// Principal directions searched. By default `components`, or the rank under `Deflation` and
   /// `ClosedForm`.
@@ -29,7 +31,7 @@ struct EstimatorOptions {
   std::uint64_t seed = 0;
   /// A fit has converged when the largest entry of its gradient is at most this.
   double tolerance = 1e-4;
-  /// Under `Deflation`, for each unit.
+  /// Under `Deflation`, for each unit. Under `Alternating`, epochs.
   Index max_iterations = 500;
   typename Model::Options model{};
   Objective objective{};
@@ -47,13 +49,17 @@ concept ModelFor = Real<typename Model::Scalar> && requires {
 
 namespace detail {
 
-/// `QuasiNewton`, unless the objective names a `Solver`.
-template <class Objective>
-struct UsualSolver : std::type_identity<QuasiNewton> {};
-
-template <class Objective>
-  requires requires { typename Objective::Solver; }
-struct UsualSolver<Objective> : std::type_identity<typename Objective::Solver> {};
+/// `QuasiNewton`, unless the objective names a `Solver`, or the problem an `Inference`.
+template <class Model, class Objective>
+auto usual_solver() {
+  if constexpr (requires { typename Objective::Solver; }) {
+    return typename Objective::Solver{};
+  } else if constexpr (requires { typename Model::template Problem<Objective>::Inference; }) {
+    return Alternating<typename Model::template Problem<Objective>::Inference>{};
+  } else {
+    return QuasiNewton{};
+  }
+}
 
 }  // namespace detail
 
@@ -63,13 +69,20 @@ struct UsualSolver<Objective> : std::type_identity<typename Objective::Solver> {
 ///     using Ica = Estimator<Linear<float>, NonGaussianity<Tanh>>;
 ///     auto [model, report] = Ica{{.components = 160}}.fit(samples);
 template <class Model, class Objective,
-          class Solver = typename detail::UsualSolver<Objective>::type>
+          class Solver = decltype(detail::usual_solver<Model, Objective>())>
   requires ModelFor<Model, Objective> &&
            SolverFor<Solver, typename Model::template Problem<Objective>>
 class Estimator {
+  using Problem = typename Model::template Problem<Objective>;
+  static auto outcome(const Solver& solver, const Problem& problem, Report& report,
+                      decltype(solver.start(problem, {}))& state)
+      -> decltype(problem.finish(solver.conclude(problem, state), report));
+
  public:
   using Scalar = typename Model::Scalar;
   using Options = EstimatorOptions<Model, Objective, Solver>;
+  /// `Model`. A generative one gains the objective's penalty and the solver's inference.
+  using Fitted = typename decltype(std::function{outcome})::result_type;
 
   Estimator() = default;
 
@@ -87,18 +100,18 @@ class Estimator {
   [[nodiscard]] const Options& options() const { return options_; }
 
   /// Fits from a random start. `samples` has one sample in each row, or is a source.
-  [[nodiscard]] Fit<Model> fit(const Samples<Scalar> auto& samples) const {
+  [[nodiscard]] Fit<Fitted> fit(const Samples<Scalar> auto& samples) const {
     return run(as_source(samples), nullptr);
   }
 
-  /// Fits from a warm start: the parameters as a matrix, such as k×d filters.
-  [[nodiscard]] Fit<Model> fit(const Samples<Scalar> auto& samples,
-                               const Matrix<Scalar>& start) const {
+  /// Fits from a warm start: the parameters as a matrix, such as k×d filters or d×k atoms.
+  [[nodiscard]] Fit<Fitted> fit(const Samples<Scalar> auto& samples,
+                                const Matrix<Scalar>& start) const {
     return run(as_source(samples), &start);
   }
 
   /// Fits from where another fit ended.
-  [[nodiscard]] Fit<Model> fit(const Samples<Scalar> auto& samples, const Model& start) const {
+  [[nodiscard]] Fit<Fitted> fit(const Samples<Scalar> auto& samples, const Fitted& start) const {
     Estimator resumed = *this;
     if constexpr (requires { start.resume(resumed.options_.model); }) {
       start.resume(resumed.options_.model);
@@ -107,10 +120,8 @@ class Estimator {
   }
 
  private:
-  using Problem = typename Model::template Problem<Objective>;
-
-  [[gnu::cold]] Fit<Model> run(const SampleSource<Scalar> auto& source,
-                               const Matrix<Scalar>* start) const {
+  [[gnu::cold]] Fit<Fitted> run(const SampleSource<Scalar> auto& source,
+                                const Matrix<Scalar>* start) const {
     const auto seconds = [began = std::chrono::steady_clock::now()] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     };
@@ -130,7 +141,7 @@ class Estimator {
       if (!go_on && !progress.stop) progress.stop = Stop::callback;
     }
     report.stop = *progress.stop;
-    Model model = problem.finish(solver.conclude(problem, state), report);
+    Fitted model = problem.finish(solver.conclude(problem, state), report);
     report.objective = progress.objective;
     report.gradient = progress.gradient;
     report.passes = progress.passes;

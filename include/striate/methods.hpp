@@ -3,15 +3,17 @@
 // The published methods, each a composition of the one estimator.
 
 #include "striate/estimator.hpp"
+#include "striate/inference/pursuit.hpp"
 #include "striate/model/eigenproblem.hpp"
+#include "striate/model/factoring.hpp"
 #include "striate/model/quadratic.hpp"
 #include "striate/model/sequence.hpp"
 #include "striate/model/unmixing.hpp"
 #include "striate/objective/energy.hpp"
 #include "striate/objective/likelihood.hpp"
 #include "striate/objective/non_gaussianity.hpp"
+#include "striate/objective/pooled.hpp"
 #include "striate/objective/slowness.hpp"
-#include "striate/objective/sparsity.hpp"
 #include "striate/solver/closed_form.hpp"
 #include "striate/solver/deflation.hpp"
 #include "striate/solver/fixed_point.hpp"
@@ -65,5 +67,26 @@ using QuadraticSfa = Estimator<Linear<float, Sequence<Quadratic<>>>, Slowness>;
 
 /// Quadratic slow features of a few frames at a time (Berkes & Wiskott 2005).
 using VideoSfa = Estimator<Linear<float, Sequence<Quadratic<Video>>>, Slowness>;
+
+/// Dictionary learning for any signals: ½‖x − Da‖² + λ‖a‖₁ over atoms of unit length.
+using DictionaryLearning = Estimator<Overcomplete<float>, Sparsity<Abs>>;
+
+/// The same for image patches.
+using SparseCoding = Estimator<Overcomplete<float, Image>, Sparsity<Abs>>;
+
+/// Sparse coding with the penalty and the network of Olshausen & Field (1997).
+using OlshausenField = Estimator<Overcomplete<float, Image>, Sparsity<Cauchy>>;
+
+/// Space-time sparse coding (Olshausen 2003).
+using SpaceTimeCoding = Estimator<Convolutional<float, Video>, Sparsity<Abs>>;
+
+/// Variance components of a linear model's responses (Karklin & Lewicki 2003).
+using KarklinLewicki = Estimator<VarianceComponents<float>, Sparsity<Abs>>;
+
+/// Style and content by least squares (Tenenbaum & Freeman 2000).
+using TenenbaumFreeman = Estimator<Bilinear<float>, SquaredError>;
+
+/// Sparse features that a second code moves (Grimes & Rao 2005).
+using GrimesRao = Estimator<Bilinear<float, Image>, Sparsity<Abs>>;
 
 }  // namespace striate

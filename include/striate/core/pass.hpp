@@ -32,12 +32,14 @@ struct NoSums {
 /// kernel, so a `mutable` lambda can keep scratch space in its captures.
 ///
 /// Tiles are grouped into chunks whose bounds depend on the source alone, and the chunks' sums are
-/// added in order. So the result has the same bits at any thread count.
+/// added in order. So the result has the same bits at any thread count. By default a tile has as
+/// many `rows` as suit a matrix product.
 template <Real Scalar, class Source, class Sums, class Kernel>
-[[gnu::cold]] Sums reduce(const Source& source, const Sums& zero, const Kernel& kernel) {
+[[gnu::cold]] Sums reduce(const Source& source, const Sums& zero, const Kernel& kernel,
+                          Index rows = 0) {
   detail::keep_scratch_memory();
   const Index count = source.count();
-  Index rows = detail::tile_rows(volume(source.shape()));
+  if (rows == 0) rows = detail::tile_rows(volume(source.shape()));
   if constexpr (std::same_as<Source, detail::HeldSamples<Scalar>>) {
     rows = detail::tile_rows(source.rows.cols(), source.run);
   }
@@ -72,11 +74,13 @@ template <Real Scalar, class Source, class Sums, class Kernel>
 
 /// A pass without sums: `kernel(tile, first)` writes its own share of some output.
 template <Real Scalar, class Source, class Kernel>
-void for_each_tile(const Source& source, Kernel kernel) {
-  reduce<Scalar>(source, detail::NoSums{},
-                 [kernel](ConstTile<Scalar> tile, Index first, detail::NoSums& /*sums*/) mutable {
-                   kernel(tile, first);
-                 });
+void for_each_tile(const Source& source, Kernel kernel, Index rows = 0) {
+  reduce<Scalar>(
+      source, detail::NoSums{},
+      [kernel](ConstTile<Scalar> tile, Index first, detail::NoSums& /*sums*/) mutable {
+        kernel(tile, first);
+      },
+      rows);
 }
 
 }  // namespace striate

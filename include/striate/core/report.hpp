@@ -81,6 +81,9 @@ struct Report {
   Index dimensions = 0;  ///< Principal directions searched.
   /// Components whose responses look Gaussian. Any rotation of these would have done as well.
   std::vector<Index> gaussian_components;
+  /// Of a generative model: how many of each unit's codes are not zero, over all samples.
+  std::vector<Index> uses;
+  Index reseeded = 0;   ///< The times that a unit went unused for an epoch, and was replaced.
   std::string backend;  ///< The product, the vector instructions and the threads that ran.
 
   [[nodiscard]] bool converged() const { return stop == Stop::converged; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 
 #include "striate/core/error.hpp"
 #include "striate/core/vectors.hpp"
@@ -72,6 +73,19 @@ ConstTile<Scalar> read(const Source& source, Index first, Index count, RowMatrix
   const ConstTile<Scalar> tile(buffer.data(), count, buffer.cols());
   require_finite(tile, first, "samples");
   return tile;
+}
+
+/// Writes the samples that have these numbers. A source may know a quicker way than one by one.
+template <Real Scalar>
+void gather(const SampleSource<Scalar> auto& source, std::span<const Index> numbers,
+            Tile<Scalar> tile) {
+  if constexpr (requires { source.gather(numbers, tile); }) {
+    source.gather(numbers, tile);
+  } else {
+    for (Index i = 0; const Index number : numbers) {
+      source.write(number, Tile<Scalar>(&tile(i++, 0), 1, tile.cols()));
+    }
+  }
 }
 
 }  // namespace detail

@@ -19,7 +19,8 @@ struct BlockOptions {
   std::uint64_t seed = 0;
   /// By default, as van Hateren & Ruderman (1998): frames are reduced as far as leaves 128 pixels
   /// on their shorter side, the logarithm is taken, and each block keeps its mean. Clips that have
-  /// negative values stay linear.
+  /// negative values stay linear. Under a whitening filter, each frame is transformed and filtered
+  /// as a still image would be.
   Preprocessing preprocessing{};
   Index frames_averaged = 1;  ///< Each run of this many frames becomes one.
   Index coarser = 1;  ///< Multiplies both that and each clip's `downsample`: 2 averages 2×2×2.
@@ -105,7 +106,9 @@ class Blocks {
     require(options_.coarser >= 1 && options_.coarser <= 1024,
             "coarser must be from 1 to 1024, but is ", options_.coarser);
     options_.frames_averaged *= options_.coarser;
-    require(!preprocessing().whitening_cutoff, "the whitening filter is for still images");
+    if (preprocessing().whitening_cutoff) {
+      options_.preprocessing = preprocessing().or_else(0, Intensity::logarithm);
+    }
     require(clips > 0, "there are no clips to draw blocks from");
     auto& cuts = options_.cuts;
     require(cuts.empty() || cuts.size() == clips, "there are ", clips, " clips, but cuts for ",
@@ -128,7 +131,7 @@ class Blocks {
               detail::extent(frame, 0) == clip.size[1] && detail::extent(frame, 1) == clip.size[2],
               "frame ", t, " has another size than the clip's first");
           const auto shot = std::upper_bound(cuts.begin(), cuts.end(), t++) - cuts.begin();
-          shots_[first_shots[i] + static_cast<std::size_t>(shot)].feed(frame);
+          shots_[first_shots[i] + static_cast<std::size_t>(shot)].feed(frame, preprocessing());
         });
         if (std::exchange(clip.outline.frames, t) != t) as_expected = false;
         detail::require(cuts.empty() || (cuts.front() >= 0 && cuts.back() <= t), clip.outline.name,

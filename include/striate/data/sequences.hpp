@@ -15,10 +15,7 @@ class Sequences {
   Sequences(const Source& clips, const BlockOptions& options, Index item_frames)
       : item_frames_(item_frames),
         blocks_(clips, unfinished(options)),
-        steps_(blocks_.preprocessing()) {
-    steps_.remove_mean = options.preprocessing.remove_mean.value_or(true);
-    steps_.normalise_contrast = options.preprocessing.normalise_contrast;
-  }
+        steps_(blocks_.preprocessing().finishing_as(options.preprocessing)) {}
 
   [[nodiscard]] Index count() const { return blocks_.count(); }
 
@@ -53,7 +50,7 @@ class Sequences {
     const Index frames = options.frames.value_or(options.size);
     detail::require(item_frames_ >= 1 && item_frames_ <= frames, "an item has ", item_frames_,
                     " frames, but must have from 1 to the ", frames, " of a run");
-    options.preprocessing.remove_mean = options.preprocessing.normalise_contrast = false;
+    options.preprocessing = options.preprocessing.unfinished();
     return options;
   }
 

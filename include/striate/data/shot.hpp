@@ -33,7 +33,7 @@ class Shot {
     return values;
   }
 
-  void feed(const Picture& frame) {
+  void feed(const Picture& frame, const Preprocessing& steps) {
     if (blocks_ == 0 || fed_ == size_[0] * averaged_) return;
     if (fed_ == 0) latest_ = make_tensor<float>(keeps_blocks_ ? block_[0] : 1, area());
     const Index t = fed_ / averaged_;
@@ -42,8 +42,14 @@ class Shot {
     add_scaled(1 / static_cast<float>(averaged_), frame.data(), to, area());
     if (++fed_ % averaged_ != 0) return;
 
-    total_ += double{sum(to, area())};
-    negative_ = negative_ || ConstValues<float>(to, area()).minCoeff() < 0;
+    if (steps.whitening_cutoff) {
+      Picture still = frame;
+      std::copy_n(to, area(), still.data());
+      std::copy_n(steps.filter(steps.transform(std::move(still))).data(), area(), to);
+    } else {
+      total_ += double{sum(to, area())};
+      negative_ = negative_ || ConstValues<float>(to, area()).minCoeff() < 0;
+    }
     if (keeps_blocks_) {
       keep_blocks_before(first_position_ + positions(t + 1, block_[0]) * per_frame());
     } else {
@@ -52,9 +58,9 @@ class Shot {
     if (t + 1 == size_[0]) latest_ = Picture();
   }
 
-  /// Transforms the intensities, relative to the mean of the whole shot.
+  /// Transforms the intensities, relative to the mean of the whole shot, unless `feed` has.
   void finish(const Preprocessing& steps) {
-    if (blocks_ == 0) return;
+    if (blocks_ == 0 || steps.whitening_cutoff) return;
     const double mean = total_ / static_cast<double>(size_[0] * area());
     kept_.transform([&](Picture values) { return steps.transform(std::move(values), mean); });
   }

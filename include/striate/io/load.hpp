@@ -114,11 +114,7 @@ void restore(const Archive& archive, Quadratic<Inner>& domain) {
                               archive.get<double>("whitening_filters", 2),
                               archive.get<double>("whitening_basis", 2),
                               from_field<Index>(archive.string("whitening_rank"))};
-    const Index d = volume(domain.inner.shape);
-    require(w.mean.size() == d && w.filters.cols() == d && w.basis.rows() == d &&
-                w.basis.cols() == w.filters.rows() && all_finite(w.mean) && all_finite(w.filters) &&
-                all_finite(w.basis),
-            "its whitening does not suit its samples");
+    w.require_suits(volume(domain.inner.shape));
     domain.whitening = w;
   }
   domain.shape = {domain.monomials().count()};
@@ -134,12 +130,81 @@ void restore(const Archive& archive, Sequence<Inner>& domain) {
           "its items do not suit its filters");
 }
 
+template <class Number>
+void read_field(const std::string& field, Number& value) {
+  value = from_field<Number>(field);
+}
+
+template <class Number>
+void read_field(const std::string& field, std::optional<Number>& value) {
+  value = field == "none" ? std::nullopt : std::optional(from_field<Number>(field));
+}
+
+template <class Part>
+Part restore_part(const Archive& archive, const char* role) {
+  require_field(archive, role, part_name<Part>());
+  Part part{};
+  for_each_setting(part, role, [&](const std::string& key, auto& value) {
+    read_field(archive.string(key), value);
+  });
+  return part;
+}
+
+template <class Domain>
+Domain restore_domain(const Archive& archive, const char* model) {
+  require_field(archive, "model", model);
+  Domain domain;
+  require_field(archive, "domain", name(domain));
+  restore(archive, domain);
+  return domain;
+}
+
+/// A model with an inference, from the arguments that come before its sparsity.
+template <class Model, class G, class I>
+Model with_prior(const Archive& archive, const typename Model::Domain& domain,
+                 const auto&... first) {
+  return Model(first...,
+               {from_field<double>(archive.string("lambda")), restore_part<G>(archive, "penalty")},
+               restore_part<I>(archive, "inference"), domain,
+               {archive.get<double>("share", 1).transpose(),
+                archive.get<double>("magnitude", 1).transpose()});
+}
+
+template <Real Scalar, class Domain>
+auto restore_model(const Archive& archive, std::type_identity<Linear<Scalar, Domain>> /*type*/) {
+  return Linear<Scalar, Domain>(
+      {restore_domain<Domain>(archive, "linear"), archive.get<Scalar>("mean", 1),
+       archive.get<Scalar>("filters", 2), archive.get<Scalar>("basis", 2),
+       archive.get<Scalar>("exponents", 1).transpose(), archive.get<Scalar>("residual_filters", 2),
+       archive.get<Scalar>("residual_basis", 2), from_field<double>(archive.string("log_volume")),
+       from_field<double>(archive.string("variance"))});
+}
+
+template <class Link, class Domain, class G, class I>
+auto restore_model(const Archive& archive,
+                   std::type_identity<Generative<Link, Domain, G, I>> /*type*/) {
+  const auto domain = restore_domain<Domain>(archive, Link::name);
+  typename Link::Options options;
+  if constexpr (requires { options.duration; }) options.duration = domain.shape.at(0);
+  if constexpr (requires { options.exponent; })
+    read_field(archive.string("z_exponent"), options.exponent);
+  return with_prior<Generative<Link, Domain, G, I>, G, I>(
+      archive, domain, Link::of(archive.get<typename Link::Scalar>("basis", 2), options));
+}
+
+template <Real Scalar, class Domain, class G, class I>
+auto restore_model(const Archive& archive,
+                   std::type_identity<Bilinear<Scalar, Domain, G, I>> /*type*/) {
+  const auto domain = restore_domain<Domain>(archive, "bilinear");
+  return with_prior<Bilinear<Scalar, Domain, G, I>, G, I>(
+      archive, domain, archive.get<Scalar>("weights", 2), archive.get<Scalar>("styles", 2));
+}
+
 }  // namespace detail
 
 /// Loads a model that was saved in either precision: `load<Linear<float, Image>>(path)`.
 template <class Model>
 Model load(const std::filesystem::path& path) {
-  using Scalar = typename Model::Scalar;
   return detail::with_name(path, [&] {
     const detail::Archive archive = detail::read_safetensors(path);
     const auto format = detail::from_field<Index>(archive.string("striate_format"));
@@ -147,16 +212,7 @@ Model load(const std::filesystem::path& path) {
                     ", but this striate reads format ", detail::model_format, ": use a later one");
     detail::require(archive.string("checksum") == archive.checksum(),
                     "the file is damaged: its checksum does not match");
-    detail::require_field(archive, "model", "linear");
-    typename Model::Domain domain;
-    detail::require_field(archive, "domain", detail::name(domain));
-    detail::restore(archive, domain);
-    return Model({domain, archive.get<Scalar>("mean", 1), archive.get<Scalar>("filters", 2),
-                  archive.get<Scalar>("basis", 2), archive.get<Scalar>("exponents", 1).transpose(),
-                  archive.get<Scalar>("residual_filters", 2),
-                  archive.get<Scalar>("residual_basis", 2),
-                  detail::from_field<double>(archive.string("log_volume")),
-                  detail::from_field<double>(archive.string("variance"))});
+    return detail::restore_model(archive, std::type_identity<Model>());
   });
 }
 

@@ -3,9 +3,13 @@
 // Models as safetensors files. docs/formats.md lists the fields.
 
 #include <charconv>
+#include <optional>
 #include <string>
+#include <tuple>
 
+#include "striate/inference/pursuit.hpp"
 #include "striate/io/safetensors.hpp"
+#include "striate/model/bilinear.hpp"
 #include "striate/model/quadratic.hpp"
 #include "striate/model/sequence.hpp"
 
@@ -80,25 +84,97 @@ template <SampleDomain Domain>
   }
 }
 
+template <class Number>
+std::string to_field(const std::optional<Number>& value) {
+  return value ? to_field(*value) : "none";
+}
+
+/// The name of a penalty or an inference in a file.
+template <class Part>
+const char* part_name() {
+  if constexpr (std::same_as<Part, Abs>) return "abs";
+  if constexpr (std::same_as<Part, Cauchy>) return "cauchy";
+  if constexpr (std::same_as<Part, Lasso>) return "lasso";
+  if constexpr (std::same_as<Part, Dynamics>) return "dynamics";
+  if constexpr (std::same_as<Part, Pursuit>) return "pursuit";
+  return "custom";
+}
+
+/// Calls `visit(key, number)` for each of a part's settings.
+template <class Part>
+void for_each_setting(Part& part, const char* role, const auto& visit) {
+  if constexpr (requires { part.settings(); }) {
+    int place = 0;
+    std::apply([&](auto&... all) { (visit(text(role, "_", place++), all), ...); }, part.settings());
+  } else {
+    static_assert(std::is_empty_v<Part>,
+                  "to be saved, a part with data members needs "
+                  "`auto settings() { return std::tie(members…); }`");
+  }
+}
+
+template <class Part>
+void store_part(Part part, const char* role, Archive& archive) {
+  archive.strings[role] = part_name<Part>();
+  for_each_setting(part, role, [&](const std::string& key, const auto& value) {
+    archive.strings[key] = to_field(value);
+  });
+}
+
+/// What all models with an inference have.
+void store_prior(const auto& model, Archive& archive) {
+  archive.strings["lambda"] = to_field(model.sparsity().lambda);
+  store_part(model.sparsity().g, "penalty", archive);
+  store_part(model.inference(), "inference", archive);
+  archive.put("share", model.activity().share.data(), {model.components()});
+  archive.put("magnitude", model.activity().magnitude.data(), {model.components()});
+}
+
+template <Real Scalar, class Domain>
+[[gnu::cold]] void store_model(const Linear<Scalar, Domain>& model, Archive& archive) {
+  const auto& parts = model.parts();
+  archive.strings["model"] = "linear";
+  archive.strings["log_volume"] = to_field(parts.log_volume);
+  archive.strings["variance"] = to_field(parts.variance);
+  archive.put("mean", parts.mean.data(), {parts.mean.size()});
+  archive.put("exponents", parts.exponents.data(), {parts.exponents.size()});
+  store("filters", parts.filters, archive);
+  store("basis", parts.basis, archive);
+  store("residual_filters", parts.residual_filters, archive);
+  store("residual_basis", parts.residual_basis, archive);
+}
+
+template <class Link, class... Rest>
+void store_model(const Generative<Link, Rest...>& model, Archive& archive) {
+  archive.strings["model"] = Link::name;
+  if constexpr (requires { model.link().exponent(); }) {
+    archive.strings["z_exponent"] = to_field(model.link().exponent());
+  }
+  store("basis", model.basis(), archive);
+  store_prior(model, archive);
+}
+
+template <class... All>
+void store_model(const Bilinear<All...>& model, Archive& archive) {
+  archive.strings["model"] = "bilinear";
+  store("weights", model.weights(), archive);
+  store("styles", model.styles(), archive);
+  store_prior(model, archive);
+}
+
 }  // namespace detail
 
 /// Saves a model atomically: a failure leaves an existing file as it was.
-template <Real Scalar, class Domain>
-[[gnu::cold]] void save(const std::filesystem::path& path, const Linear<Scalar, Domain>& model) {
-  const auto& parts = model.parts();
+template <class Model>
+  requires requires(const Model& model, detail::Archive archive) {
+    detail::store_model(model, archive);
+  }
+[[gnu::cold]] void save(const std::filesystem::path& path, const Model& model) {
   detail::Archive archive;
   archive.strings["striate_format"] = detail::to_field(detail::model_format);
-  archive.strings["model"] = "linear";
-  archive.strings["log_volume"] = detail::to_field(parts.log_volume);
-  archive.strings["variance"] = detail::to_field(parts.variance);
-  archive.strings["domain"] = detail::name(parts.domain);
-  detail::store(parts.domain, archive);
-  archive.put("mean", parts.mean.data(), {parts.mean.size()});
-  archive.put("exponents", parts.exponents.data(), {parts.exponents.size()});
-  detail::store("filters", parts.filters, archive);
-  detail::store("basis", parts.basis, archive);
-  detail::store("residual_filters", parts.residual_filters, archive);
-  detail::store("residual_basis", parts.residual_basis, archive);
+  archive.strings["domain"] = detail::name(model.domain());
+  detail::store(model.domain(), archive);
+  detail::store_model(model, archive);
   detail::write_safetensors(path, archive);
 }
 

@@ -90,10 +90,7 @@ struct Quadratic {
                                     const Options& options) {
     Quadratic domain{{}, Inner::of(source, shape), options.linear_terms};
     if (const auto& given = options.whitening) {
-      const Index d = volume(shape);
-      detail::require(given->mean.size() == d && given->filters.cols() == d &&
-                          given->basis.rows() == d && given->basis.cols() == given->filters.rows(),
-                      "the whitening is not one of samples of ", d, " values");
+      given->require_suits(volume(shape));
       domain.whitening = given;
       domain.shape = {domain.monomials().count()};
       return domain;

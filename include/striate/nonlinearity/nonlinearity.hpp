@@ -105,6 +105,8 @@ class Profile {
     return true;
   }
 
+  [[nodiscard]] bool is_even_or_odd() const { return has_parity(1) || has_parity(-1); }
+
  private:
   static constexpr Index points = 128;
   static constexpr double spacing = 0.125;

@@ -63,8 +63,7 @@ struct Coherence {
   /// Flipping a unit leaves the product alone if G is even, or odd.
   template <Real Scalar>
   [[nodiscard]] Arrangement arrange(const Matrix<Scalar>& basis) const {
-    const detail::Profile<Scalar> profile(g);
-    return by_variance(basis, profile.has_parity(1) || profile.has_parity(-1));
+    return by_variance(basis, detail::Profile<Scalar>(g).is_even_or_odd());
   }
 };
 

@@ -38,8 +38,7 @@ struct NonGaussianity {
   /// Flipping a unit leaves the value alone if G is even, or odd: then sᵢ flips with it.
   template <Real Scalar>
   [[nodiscard]] Arrangement arrange(const Matrix<Scalar>& basis) const {
-    const detail::Profile<Scalar> profile(g);
-    return by_variance(basis, profile.has_parity(1) || profile.has_parity(-1));
+    return by_variance(basis, detail::Profile<Scalar>(g).is_even_or_odd());
   }
 };
 

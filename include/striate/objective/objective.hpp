@@ -186,4 +186,12 @@ template <Real Scalar>
   return form;
 }
 
+/// Those signs, with each unit in its place.
+template <Real Scalar>
+Arrangement signs_only(const Matrix<Scalar>& basis) {
+  Arrangement form(basis.cols());
+  form.signs = by_variance(basis, true).signs;
+  return form;
+}
+
 }  // namespace striate

@@ -10,6 +10,7 @@
 #include "striate/core/error.hpp"
 #include "striate/core/memory.hpp"
 #include "striate/core/vectors.hpp"
+#include "striate/core/weighted_sum.hpp"
 
 namespace striate {
 
@@ -107,11 +108,7 @@ struct Bubbles {
 
 namespace detail {
 
-/// One term of a weighted sum.
-struct Term {
-  Index index;
-  double weight;
-};
+using Term = Weighted<double>;
 using Terms = std::vector<Term>;
 
 /// A pooling for some number of units, checked, as lists of its weights that are not zero.
@@ -119,8 +116,6 @@ struct Pools {
   std::vector<Terms> members;  ///< Of each pool.
   std::vector<Terms> places;   ///< Of each unit: the pools that it is in.
   Terms window{{0, 1}};
-
-  Pools() = default;
 
   template <Pooling P>
   Pools(const P& pooling, Index units) {
@@ -156,25 +151,6 @@ struct Pools {
     return weight;
   }
 };
-
-/// out[i] = Σ weight · x[index · stride + i], for `count` values of i.
-template <Real Scalar>
-[[gnu::noinline]] void weighted_sum(const Terms& terms, const Scalar* x, Index stride, Index count,
-                                    Scalar* out) {
-  const auto in_pieces = [&]<int size>(Index i) {  // whose sums stay in registers
-    using Piece = Eigen::Array<Scalar, size, 1>;
-    for (; i + size <= count; i += size) {
-      Piece sum = Piece::Zero();
-      for (const auto& [index, weight] : terms) {
-        sum += static_cast<Scalar>(weight) * Piece::Map(x + index * stride + i);
-      }
-      Piece::Map(out + i) = sum;
-    }
-    return i;
-  };
-  const Index most = in_pieces.template operator()<256 / sizeof(Scalar)>(0);
-  in_pieces.template operator()<1>(in_pieces.template operator()<8>(most));
-}
 
 }  // namespace detail
 }  // namespace striate

@@ -69,9 +69,7 @@ struct Slowness {
   /// The solver gives the slowest first.
   template <Real Scalar>
   [[nodiscard]] Arrangement arrange(const Matrix<Scalar>& basis) const {
-    Arrangement form(basis.cols());
-    form.signs = by_variance(basis, true).signs;
-    return form;
+    return signs_only(basis);
   }
 };
 

@@ -36,10 +36,21 @@ auto filter_pictures(const Linear<Scalar, Domain>& model) {
   return detail::as_pictures<Domain, Scalar>(model.filters().transpose(), model.shape());
 }
 
-/// The basis functions, in the same shape.
-template <Real Scalar, Visual Domain>
-auto basis_pictures(const Linear<Scalar, Domain>& model) {
-  return detail::as_pictures<Domain>(model.basis(), model.shape());
+/// A model of any kind whose basis functions can be looked at.
+template <class M>
+concept VisualModel = Visual<typename M::Domain> && requires(const M& model) { model.basis(); };
+
+/// The basis functions, in the same shape. Those of a bilinear model of images are k × styles ×
+/// height × width.
+template <VisualModel Model>
+auto basis_pictures(const Model& model) {
+  if constexpr (requires { model.styles(); }) {
+    static_assert(std::same_as<typename Model::Domain, Image>, "draw one style: in_style(y)");
+    return detail::as_pictures<Video>(model.basis(),
+                                      {model.styles().cols(), model.shape()[0], model.shape()[1]});
+  } else {
+    return detail::as_pictures<typename Model::Domain>(model.basis(), model.shape());
+  }
 }
 
 struct MosaicOptions {
@@ -163,9 +174,9 @@ ColourPicture colour_mosaic(const T& pictures, const MosaicOptions& options = {}
 }
 
 /// The model's basis functions.
-template <Real Scalar, Visual Domain>
-auto mosaic(const Linear<Scalar, Domain>& model, const MosaicOptions& options = {}) {
-  if constexpr (std::same_as<Domain, ColourImage>) {
+template <VisualModel Model>
+auto mosaic(const Model& model, const MosaicOptions& options = {}) {
+  if constexpr (std::same_as<typename Model::Domain, ColourImage>) {
     return colour_mosaic(basis_pictures(model), options);
   } else {
     return mosaic(basis_pictures(model), options);

@@ -106,7 +106,7 @@ struct Preprocessing {
   std::optional<Intensity> intensity{};
   double offset = 0.01;  ///< Of `logarithm`.
   double exponent = 1;   ///< Of `naka_rushton`.
-  /// If it is set, the cutoff of a `whitening_filter` for each still image.
+  /// If it is set, the cutoff of a `whitening_filter` for each image or frame.
   std::optional<double> whitening_cutoff{};
   std::optional<bool> remove_mean{};  ///< Of each patch. By default it is removed.
   bool normalise_contrast = false;
@@ -123,6 +123,17 @@ struct Preprocessing {
     Preprocessing steps = *this;
     steps.border = border.value_or(usual_border);
     steps.intensity = intensity.value_or(usual_intensity);
+    return steps;
+  }
+
+  /// These steps without those that act on each patch.
+  [[nodiscard]] Preprocessing unfinished() const { return finishing_as({.remove_mean = false}); }
+
+  /// These steps for the image, and another's for each patch.
+  [[nodiscard]] Preprocessing finishing_as(const Preprocessing& other) const {
+    Preprocessing steps = *this;
+    steps.remove_mean = other.remove_mean.value_or(true);
+    steps.normalise_contrast = other.normalise_contrast;
     return steps;
   }
 

@@ -27,6 +27,14 @@ struct Whitening {
   Matrix<Scalar> basis;    ///< x = z basisᵀ + mean.
   Index rank = 0;          ///< Of the samples that it was fitted to.
 
+  void require_suits(Index values) const {
+    using detail::all_finite;
+    detail::require(mean.size() == values && filters.cols() == values && basis.rows() == values &&
+                        basis.cols() == filters.rows() && all_finite(mean) && all_finite(filters) &&
+                        all_finite(basis),
+                    "the whitening is not one of samples of ", values, " values");
+  }
+
   [[nodiscard]] Matrix<Scalar> encode(const Samples<Scalar> auto& samples) const {
     return detail::project(as_source(samples), mean, filters);
   }

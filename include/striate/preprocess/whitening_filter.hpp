@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 #include "striate/core/source.hpp"
@@ -67,13 +68,14 @@ inline constexpr Index filter_taps = 2 * filter_reach + 1;
     }
   }
 
-  const std::vector<float> kernel = detail::whitening_kernel(cutoff);
+  thread_local std::pair<double, std::vector<float>> kernel;  // kept for a clip's next frame
+  if (kernel.first != cutoff) kernel = {cutoff, detail::whitening_kernel(cutoff)};
   std::vector<float> line(static_cast<std::size_t>(wide));
   double squares = 0;
   for (Index y = 0; y < rows; ++y) {
     float* out = image.data() + y * cols;
     std::fill_n(out, cols, 0.0F);
-    const float* weight = kernel.data();
+    const float* weight = kernel.second.data();
     for (Index dy = 0; dy <= filter_reach; ++dy) {
       std::copy_n(padded.data() + mirrored(y + dy, rows) * wide, wide, line.data());
       if (dy > 0) {

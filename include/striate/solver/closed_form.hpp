@@ -27,6 +27,7 @@ struct ClosedForm {
     auto pairs = problem.solve(limits.tolerance);
     state.vectors = std::move(pairs.vectors);
     state.progress = {pairs.values.mean(), pairs.residual, problem.samples(), 2};
+    if constexpr (requires { pairs.passes; }) state.progress.passes = pairs.passes;
     state.progress.stop = pairs.residual <= limits.tolerance ? Stop::converged : Stop::stalled;
   }
 
