@@ -76,6 +76,7 @@ int main(int argc, char** argv) try {
     command->add_flag_callback("--whitened", [&] {
       drawing.preprocessing.whitening_cutoff = cutting.preprocessing.whitening_cutoff = 0.39;
       drawing.preprocessing.remove_mean = false;
+      cutting.preprocessing.temporal_filter = temporal_whitening();
     });
   }
   for (CLI::App* command : {draw, cut, fit}) {

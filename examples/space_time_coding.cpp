@@ -41,9 +41,11 @@ void add_raster(Results& results, const Method::Fitted& model, const Rows& x) {
 
 int main(int argc, char** argv) {
   Command command("space_time_coding", "Learns space-time basis functions with spike-like codes.");
-  Footage footage(
-      command,
-      {.size = 12, .frames = 24, .count = 10'000, .preprocessing = {.whitening_cutoff = 0.39}});
+  Footage footage(command, {.size = 12,
+                            .frames = 24,
+                            .count = 6000,
+                            .preprocessing = {.whitening_cutoff = 0.39,
+                                              .temporal_filter = temporal_whitening()}});
   Index duration = 7;
   command.add_option("--duration", duration, "Frames in a basis function")->capture_default_str();
   command.generates("200 at 12×12", 1e-3);
@@ -52,7 +54,7 @@ int main(int argc, char** argv) {
     Results results(command.out, "Space-time sparse coding");
     footage.open();
 
-    // Patches of whitened frames, each followed through time.
+    // Patches of a movie that is whitened in space and in time, each followed through its frames.
     const Blocks samples = footage.draw(footage.drawing());
     const Index side = samples.shape()[1];
     const auto fit =

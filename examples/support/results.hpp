@@ -114,6 +114,7 @@ class Results {
     report["intensity"] = name(steps.intensity.value_or(striate::Intensity::linear));
     report["normalise_contrast"] = steps.normalise_contrast;
     if (steps.whitening_cutoff) report["whitening_cutoff"] = *steps.whitening_cutoff;
+    if (!steps.temporal_filter.empty()) report["temporal_filter"] = steps.temporal_filter;
     report["border"] = steps.border.value_or(0);
     report["downsample"] =
         steps.downsample ? Json(*steps.downsample) : Json("differs between files");

@@ -231,7 +231,9 @@ TEST_CASE("generative models come back from a file with their penalty and infere
   CHECK_REFUSED("is 'overcomplete', but 'linear'", load<Linear<float, Image>>(file));
   check(model.with(Sparsity<Positive>{0.1, {3}}));
   check(model.with(model.sparsity(), Pursuit{2}));
-  check(Convolutional<float, Video>({basis, 4}, {0.3}, {}, {{4, 3, 3}}));
+  const Video video{{4, 3, 3}, {.temporal_filter = temporal_whitening()}};
+  const auto again = check(Convolutional<float, Video>({basis, 4}, {0.3}, {}, video));
+  CHECK(again.domain().preprocessing.temporal_filter == temporal_whitening());
   check(VarianceComponents<float>({basis, 1.5}, {0.3}));
   check(Bilinear<float>(unit_atoms(24, 9, 1).cast<float>(), unit_atoms(2, 3, 2).cast<float>(),
                         {0.1}));
@@ -275,6 +277,18 @@ TEST_CASE("learned atoms remove noise") {
   CHECK(psnr(scenes[1], noisy) == doctest::Approx(20).epsilon(0.01));
   CHECK(psnr(scenes[1], denoise(model, noisy, 0.1)) > 25);
   CHECK_REFUSED("deviation must be", denoise(model, noisy, -1));
+}
+
+TEST_CASE("a temporal filter weighs the frames before, within one shot") {
+  Clip clip = detail::make_tensor<float>(Index{7}, Index{1}, Index{1});
+  for (int t = 0; t < 7; ++t) clip.data()[t] = static_cast<float>(1 << t);
+  const Preprocessing steps{.intensity = Intensity::linear, .temporal_filter = {1, 10, 100}};
+  const Blocks each = blocks(clip, {.size = 1, .preprocessing = steps, .cuts = {{4}}});
+  Exact expected(7, 1);
+  expected << 111, 112, 124, 248, 16 * 111, 16 * 112, 16 * 124;
+  CHECK(gap(exact(all_of(each)), expected) == 0);
+  CHECK_REFUSED("is for video",
+                patches(dead_leaves({.count = 1, .size = 20}), {.preprocessing = steps}));
 }
 
 TEST_CASE("under the whitening filter, each frame of a block is treated as a still image") {

@@ -83,7 +83,7 @@ struct Report {
   std::vector<Index> gaussian_components;
   /// Of a generative model: how many of each unit's codes are not zero, over all samples.
   std::vector<Index> uses;
-  Index reseeded = 0;   ///< The times that a unit went unused for an epoch, and was replaced.
+  Index reseeded = 0;   ///< The times that an unused unit, or one of two twins, was replaced.
   std::string backend;  ///< The product, the vector instructions and the threads that ran.
 
   [[nodiscard]] bool converged() const { return stop == Stop::converged; }

@@ -19,8 +19,8 @@ struct BlockOptions {
   std::uint64_t seed = 0;
   /// By default, as van Hateren & Ruderman (1998): frames are reduced as far as leaves 128 pixels
   /// on their shorter side, the logarithm is taken, and each block keeps its mean. Clips that have
-  /// negative values stay linear. Under a whitening filter, each frame is transformed and filtered
-  /// as a still image would be.
+  /// negative values stay linear. Under either filter, each frame is first treated as a still image
+  /// would be, and a shot is taken to have stood still before it began.
   Preprocessing preprocessing{};
   Index frames_averaged = 1;  ///< Each run of this many frames becomes one.
   Index coarser = 1;  ///< Multiplies both that and each clip's `downsample`: 2 averages 2×2×2.
@@ -106,7 +106,10 @@ class Blocks {
     require(options_.coarser >= 1 && options_.coarser <= 1024,
             "coarser must be from 1 to 1024, but is ", options_.coarser);
     options_.frames_averaged *= options_.coarser;
-    if (preprocessing().whitening_cutoff) {
+    for (const double weight : preprocessing().temporal_filter) {
+      require(std::abs(weight) <= 1e15, "the temporal filter has the weight ", weight);
+    }
+    if (preprocessing().filters()) {
       options_.preprocessing = preprocessing().or_else(0, Intensity::logarithm);
     }
     require(clips > 0, "there are no clips to draw blocks from");

@@ -41,6 +41,7 @@ class Patches {
     detail::require(height > 1 || width * channels_ > 1 || steps_.remove_mean == false,
                     "nothing is left of a patch of one pixel once its mean is removed");
     detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
+    detail::require(steps_.temporal_filter.empty(), "a temporal filter is for video");
     detail::require(images.size() > 0, "there are no images to draw patches from");
     if constexpr (requires { images.suit(steps_); }) steps_ = images.suit(steps_);
     steps_ = steps_.or_else(0, Intensity::linear);

@@ -42,10 +42,8 @@ class Shot {
     add_scaled(1 / static_cast<float>(averaged_), frame.data(), to, area());
     if (++fed_ % averaged_ != 0) return;
 
-    if (steps.whitening_cutoff) {
-      Picture still = frame;
-      std::copy_n(to, area(), still.data());
-      std::copy_n(steps.filter(steps.transform(std::move(still))).data(), area(), to);
+    if (steps.filters()) {
+      filter(t, frame, steps, to);
     } else {
       total_ += double{sum(to, area())};
       negative_ = negative_ || ConstValues<float>(to, area()).minCoeff() < 0;
@@ -55,12 +53,12 @@ class Shot {
     } else {
       kept_.append(to, area());
     }
-    if (t + 1 == size_[0]) latest_ = Picture();
+    if (t + 1 == size_[0]) latest_ = stills_ = Picture();
   }
 
   /// Transforms the intensities, relative to the mean of the whole shot, unless `feed` has.
   void finish(const Preprocessing& steps) {
-    if (blocks_ == 0 || steps.whitening_cutoff) return;
+    if (blocks_ == 0 || steps.filters()) return;
     const double mean = total_ / static_cast<double>(size_[0] * area());
     kept_.transform([&](Picture values) { return steps.transform(std::move(values), mean); });
   }
@@ -81,6 +79,22 @@ class Shot {
   [[nodiscard]] Index per_frame() const { return positions(size_[1], block_[1]) * across(); }
 
   float* latest(Index t) { return latest_.data() + t % extent(latest_, 0) * area(); }
+
+  /// Transforms and filters frame t in place. `still` has its shape.
+  void filter(Index t, Picture still, const Preprocessing& steps, float* frame) {
+    std::copy_n(frame, area(), still.data());
+    still = steps.filter(steps.transform(std::move(still)));
+    const Index taps = std::ssize(steps.temporal_filter);
+    if (taps == 0) return void(std::copy_n(still.data(), area(), frame));
+    if (t == 0) stills_ = make_tensor<float>(taps, area());
+    std::copy_n(still.data(), area(), stills_.data() + t % taps * area());
+    std::fill_n(frame, area(), 0.0F);
+    for (Index back = 0; const double weight : steps.temporal_filter) {
+      const Index earlier = std::max<Index>(t - back++, 0);
+      add_scaled(static_cast<float>(weight), stills_.data() + earlier % taps * area(), frame,
+                 area());
+    }
+  }
 
   /// Gives the frame of each row of a block, and where in that frame the row begins.
   void for_each_row(Index position, const auto& take) const {
@@ -105,6 +119,7 @@ class Shot {
   Index first_block_ = 0, blocks_ = 0;
   bool keeps_blocks_ = false;
   Picture latest_;  // a ring of frames, one in each row
+  Picture stills_;  // the same, before the temporal filter
   PixelStore kept_;
   Index fed_ = 0, next_block_ = 0;
   double total_ = 0;

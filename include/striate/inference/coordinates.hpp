@@ -21,10 +21,10 @@ class CoordinateDescent {
   explicit CoordinateDescent(const Atoms<Scalar>& atoms) : atoms_(&atoms) {}
 
   /// Improves `a` until no correlation is more than `slack` from where it should be.
-  void solve(ConstTile<Scalar> x, Scalar lambda, Scalar slack, Tile<Scalar> a) {
+  void solve(ConstTile<Scalar> x, Scalar lambda, Scalar slack, Index rounds, Tile<Scalar> a) {
     residual_.resize(1, x.cols());
     c_.resize(1, a.cols());
-    for (Index round = 0; round < most_rounds; ++round) {
+    for (Index round = 0; round < rounds; ++round) {
       if (round % 64 == 0) {  // rounding gathers in the residual
         atoms_->synthesise(view_of(a), tile_of(residual_));
         residual_ = x - residual_;
@@ -38,8 +38,6 @@ class CoordinateDescent {
   }
 
  private:
-  static constexpr Index most_rounds = 10'000;
-
   /// The part of a unit that lies within the sample.
   struct Code {
     Index number;

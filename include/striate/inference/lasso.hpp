@@ -15,10 +15,17 @@ namespace striate {
 struct Lasso {
   /// Those conditions hold within this share of λ, or as nearly as rounding allows.
   double tolerance = 1e-4;
+  Index rounds =
+      10'000;  ///< Of coordinate descent, at most. It serves over time, and after rounding.
 
-  void check() const { detail::require_tolerance(tolerance); }
-  auto settings() { return std::tie(tolerance); }
-  [[nodiscard]] Lasso rough() const { return {std::max(tolerance, 0.1)}; }
+  void check() const {
+    detail::require_tolerance(tolerance);
+    detail::require(rounds >= 1, "rounds must be at least 1, but is ", rounds);
+  }
+  auto settings() { return std::tie(tolerance, rounds); }
+  [[nodiscard]] Lasso rough() const {
+    return {std::max(tolerance, 0.1), std::min<Index>(rounds, 6)};
+  }
   static bool uses_gram(const auto& link) { return link.lags() == 1; }
 
   template <SquaredMisfit Link, Real Scalar>
@@ -44,7 +51,7 @@ struct Lasso {
           std::max({static_cast<Scalar>(tolerance) * lambda, 16 * epsilon<Scalar> * strongest,
                     std::numeric_limits<Scalar>::min()});
       if (still && pivoting.solve(b.data(), lambda, slack, code.data())) continue;
-      descent.solve({x.data() + i * values, 1, values}, lambda, slack, code);
+      descent.solve({x.data() + i * values, 1, values}, lambda, slack, rounds, code);
     }
   }
 };

@@ -90,6 +90,10 @@ inline void restore(const Archive& archive, Preprocessing& steps) {
   if (archive.strings.contains("whitening_cutoff")) {
     steps.whitening_cutoff = from_field<double>(archive.string("whitening_cutoff"));
   }
+  if (archive.arrays.contains("temporal_filter")) {
+    const Matrix<double> weights = archive.get<double>("temporal_filter", 1);
+    steps.temporal_filter.assign(weights.data(), weights.data() + weights.size());
+  }
   steps.remove_mean = archive.string("remove_mean") == "true";
   steps.normalise_contrast = archive.string("normalise_contrast") == "true";
 }

@@ -53,6 +53,9 @@ template <Real Scalar>
   strings["offset"] = to_field(steps.offset);
   strings["exponent"] = to_field(steps.exponent);
   if (steps.whitening_cutoff) strings["whitening_cutoff"] = to_field(*steps.whitening_cutoff);
+  if (const auto& weights = steps.temporal_filter; !weights.empty()) {
+    archive.put("temporal_filter", weights.data(), {std::ssize(weights)});
+  }
   strings["remove_mean"] = steps.remove_mean.value_or(true) ? "true" : "false";
   strings["normalise_contrast"] = steps.normalise_contrast ? "true" : "false";
 }

@@ -24,15 +24,15 @@ struct BilinearOptions {
 
 namespace detail {
 
-/// The shortest X that minimises ‖AX − B‖, from AᵀA and AᵀB.
-inline Matrix<double> least_squares(const Matrix<double>& gram, const Matrix<double>& right,
-                                    double rounding) {
+/// The shortest X that minimises ‖AX − B‖, from AᵀA and AᵀB. A has the rounding of `Scalar`.
+template <Real Scalar, Real Sum>
+Matrix<Scalar> least_squares(const Matrix<Sum>& gram, const Matrix<Sum>& right) {
   const auto [values, vectors] = eigenpairs(gram);
-  Matrix<double> along = product(vectors.transpose(), right);
-  const double least = values(0) * std::max(100 * rounding * rounding, 1e-13);
+  Matrix<Sum> along = product(vectors.transpose(), right);
+  const double least = values(0) * std::max(std::pow(10 * epsilon<Scalar>, 2), 1e-13);
   for (Index i = 0; i < values.size(); ++i)
     scale_row(along, i, values(i) > least ? 1 / values(i) : 0);
-  return product(vectors, along);
+  return cast<Scalar>(product(vectors, along));
 }
 
 /// Each column, as a matrix with a column for each style, times `mixing`.
@@ -126,7 +126,7 @@ class Bilinear {
       multiply_add(looks.transpose(),
                    Matrix<double>(views.row(n).transpose().template cast<double>()), right);
     }
-    return detail::least_squares(gram, right, epsilon<Scalar>).template cast<Scalar>();
+    return detail::least_squares<Scalar>(gram, right);
   }
 
   /// The same without y: the dictionary that best explains them, as in the asymmetric model of
@@ -137,9 +137,8 @@ class Bilinear {
     const Matrix<double> x = contents.template cast<double>();
     const Matrix<double> z = views.template cast<double>();
     return dictionary(
-        detail::least_squares(product(x.transpose(), x), product(x.transpose(), z), epsilon<Scalar>)
-            .transpose()
-            .template cast<Scalar>());
+        detail::least_squares<Scalar>(product(x.transpose(), x), product(x.transpose(), z))
+            .transpose());
   }
 
   struct Causes {

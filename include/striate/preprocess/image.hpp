@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "striate/core/source.hpp"
 #include "striate/preprocess/reduction.hpp"
@@ -78,6 +79,10 @@ void normalise_contrasts(Tile<Scalar> patches) {
   }
 }
 
+/// A leaky difference of frames, which evens out their spectrum in time, and then the sum of two,
+/// which cuts off flicker: (1 − 0.9z⁻¹)(1 + z⁻¹).
+inline std::vector<double> temporal_whitening() { return {1, 0.1, -0.9}; }
+
 enum class Intensity { linear, logarithm, naka_rushton };
 
 /// Its name in files and on command lines.
@@ -108,10 +113,14 @@ struct Preprocessing {
   double exponent = 1;   ///< Of `naka_rushton`.
   /// If it is set, the cutoff of a `whitening_filter` for each image or frame.
   std::optional<double> whitening_cutoff{};
+  /// For video: the weights of each frame and of those before it, such as `temporal_whitening()`.
+  std::vector<double> temporal_filter{};
   std::optional<bool> remove_mean{};  ///< Of each patch. By default it is removed.
   bool normalise_contrast = false;
 
   bool operator==(const Preprocessing&) const = default;
+
+  [[nodiscard]] bool filters() const { return whitening_cutoff || !temporal_filter.empty(); }
 
   /// The steps that change nothing.
   static Preprocessing none() {

@@ -80,7 +80,11 @@ struct Alternating {
       done += size;
     }
     judge(cost / static_cast<double>(count), limits, state);
-    if (!state.progress.stop) reseed(problem, state, [&](Index unit) { return uses(unit) == 0; });
+    if (state.progress.stop) return;
+    const bool early =
+        state.heat > 0 && state.rate > rate / 3 && 2 * state.epochs < limits.max_iterations;
+    if (early) drop_twin(state.basis, uses);
+    reseed(problem, state, [&](Index unit) { return uses(unit) == 0; });
   }
 
   template <class Problem, Real Scalar>
@@ -138,6 +142,17 @@ struct Alternating {
     progress.stop = limits.unless(!state.slowed).verdict(progress, ++state.epochs);
     state.slowed = gain <= limits.tolerance;
     if (state.slowed) state.rate /= 2;
+  }
+
+  /// Two units that are much alike often share one cause, while another cause has none. The less
+  /// used of the closest pair is given a chance to find that.
+  template <Real Scalar>
+  static void drop_twin(const Matrix<Scalar>& basis, Vector<double>& uses) {
+    Matrix<Scalar> overlaps = product(basis.transpose(), basis);
+    overlaps.diagonal().setZero();
+    Index i = 0;
+    Index j = 0;
+    if (overlaps.cwiseAbs().maxCoeff(&i, &j) > Scalar(0.8)) uses(uses(i) < uses(j) ? i : j) = 0;
   }
 
   template <Real Scalar>
