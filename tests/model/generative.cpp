@@ -29,7 +29,7 @@ struct Watched {
 
 }  // namespace
 
-TEST_CASE("a planted dictionary is recovered under each penalty and inference") {
+TEST_CASE("a planted dictionary is recovered under either penalty") {
   const PlantedDictionary planted;
   const auto check = [&](const auto& fit) {
     CHECK(fit.report.converged());
@@ -50,9 +50,15 @@ TEST_CASE("a planted dictionary is recovered under each penalty and inference") 
       planted.x));
   check(Estimator<Overcomplete<float>, Sparsity<Cauchy>>{{.objective = {0.05, {0.3}}}}.fit(
       planted.x));
-  check(
-      Estimator<Overcomplete<float>, Sparsity<Abs>, Alternating<Pursuit>>{{.objective = {0.6}}}.fit(
-          planted.x));
+}
+
+TEST_CASE("pursuit recovers a dictionary whose atoms are unlike enough for greed") {
+  const Exact basis = unit_atoms(48, 64, 1);
+  const Exact x = times(sparse_codes(4000, 64, 3, 2), basis.transpose());
+  using Method = Estimator<Overcomplete<float>, Sparsity<Abs>, Alternating<Pursuit>>;
+  const auto fit = Method{{.components = 64, .objective = {0.6}}}.fit(x);
+  CHECK(fit.report.converged());
+  CHECK(matches(basis, exact(fit.model.basis())).minCoeff() > 0.99);
 }
 
 TEST_CASE("a user's penalty recovers atoms with their signs") {

@@ -50,7 +50,7 @@ struct Lasso {
       const Scalar slack =
           std::max({static_cast<Scalar>(tolerance) * lambda, 16 * epsilon<Scalar> * strongest,
                     std::numeric_limits<Scalar>::min()});
-      if (still && pivoting.solve(b.data(), lambda, slack, code.data())) continue;
+      if (still && pivoting.solve(b.data(), strongest, lambda, slack, code.data())) continue;
       descent.solve({x.data() + i * values, 1, values}, lambda, slack, rounds, code);
     }
   }

@@ -19,8 +19,7 @@ namespace striate::detail {
 /// that depend on each other do no harm.
 ///
 /// One vector y holds a for active atoms and c for the others. When atom j moves by t, y moves by
-/// −t Mⱼ, with M the Gram matrix swept on the active set. An atom's entering or leaving changes M
-/// by
+/// −t Mⱼ, with M the Gram matrix swept on the active set. Entering or leaving changes M by
 ///
 ///     −vvᵀ/Mⱼⱼ ∓ 2eⱼeⱼᵀ,   v = Mⱼ ∓ eⱼ.
 ///
@@ -32,33 +31,28 @@ class Pivoting {
   explicit Pivoting(const Matrix<Scalar>& gram)
       : gram_(&gram), k_(gram.rows()), y_(k_), m_(k_), open_(k_), energy_(gram.diagonal()) {}
 
-  /// Improves `a`, which may be zero, until no correlation is more than `slack` from where it
-  /// should be. Returns whether it got there; if not, rounding was in the way.
-  bool solve(const Scalar* b, Scalar lambda, Scalar slack, Scalar* a) {
+  /// Moves `a` from zero until no correlation is more than `slack` from where it should be. Returns
+  /// whether it got there; if not, rounding was in the way. `strongest` is the largest |b|.
+  bool solve(const Scalar* b, Scalar strongest, Scalar lambda, Scalar slack, Scalar* a) {
+    // Fewer atoms come and go if a small λ is approached by way of larger ones.
+    for (lambda_ = strongest / 6; lambda > 0 && lambda_ > 4 * std::max(lambda, slack);
+         lambda_ /= 6) {
+      restart(b, a);
+      advance(b, lambda_ / 5, a);
+    }
     lambda_ = lambda;
-    if (restart(b, a) <= slack) return true;
     // Each round begins from the true correlations, which mends the last one's rounding.
-    for (int round = 0; round < 16; ++round) {
+    Scalar breach = restart(b, a);
+    for (int round = 0; round < 16 && !(breach <= slack); ++round) {
       const double before = cost(b);
       kept_ = ConstValues<Scalar>(a, k_);
-      resume();
-      for (Index moves = 0; moves < 16 * k_; ++moves) {
-        const Index j = entrant(slack);
-        if (j < 0) break;
-        settle(j, 0);
-        if (std::ssize(pivots_) <= 3 * std::ssize(active_) + 32) continue;
-        write(a);  // and forget the pivots of atoms that have come and gone
-        restart(b, a);
-        resume();
-      }
-      write(a);
-      const Scalar breach = restart(b, a);
-      if (!(cost(b) <= before + 1e-3 * std::abs(before))) break;
-      if (breach <= slack) return true;
-      kept_ = ConstValues<Scalar>(a, k_);
+      advance(b, slack, a);
+      breach = restart(b, a);
+      if (cost(b) <= before + 1e-3 * std::abs(before)) continue;
+      std::copy_n(kept_.data(), k_, a);
+      return false;
     }
-    std::copy_n(kept_.data(), k_, a);
-    return false;
+    return breach <= slack;
   }
 
  private:
@@ -94,14 +88,26 @@ class Pivoting {
     return sum;
   }
 
-  /// After a restart: makes the codes active again.
-  void resume() {
-    for (const auto& [j, value] : Terms(terms_)) settle(j, value);
-  }
-
-  void write(Scalar* a) const {
-    std::fill_n(a, k_, 0);
-    for (const auto& [j, sign] : active_) a[j] = sign * y_(j) < 0 ? 0 : y_(j);
+  /// After a restart: makes the codes active again, and admits atoms until none wants to enter.
+  void advance(const Scalar* b, Scalar slack, Scalar* a) {
+    const auto resume = [&] {
+      for (const auto& [j, value] : Terms(terms_)) settle(j, value);
+    };
+    const auto write = [&] {
+      std::fill_n(a, k_, 0);
+      for (const auto& [j, sign] : active_) a[j] = sign * y_(j) < 0 ? 0 : y_(j);
+    };
+    resume();
+    for (Index moves = 0; moves < 16 * k_; ++moves) {
+      const Index j = entrant(slack);
+      if (j < 0) break;
+      settle(j, 0);
+      if (std::ssize(pivots_) <= 2 * std::ssize(active_) + 32) continue;
+      write();  // and forget the pivots of atoms that have come and gone
+      restart(b, a);
+      resume();
+    }
+    write();
   }
 
   /// The atom that most wants to enter.
@@ -177,8 +183,7 @@ class Pivoting {
   void pivot(Index j, Scalar way, Scalar value) {
     const Index t = std::ssize(pivots_);
     const Index rows = (k_ + 15) / 16 * 16;  // whole cache lines
-    if (history_.rows() != rows || t == history_.cols())
-      history_.conservativeResize(rows, 2 * t + 64);
+    if (t == history_.cols()) history_.conservativeResize(rows, 2 * t + 64);
     pivots_.push_back({j, 1 / m_(j)});
     Values<Scalar>(&history_(0, t), k_) = m_;
     history_(j, t) = m_(j) + way;

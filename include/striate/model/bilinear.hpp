@@ -53,7 +53,7 @@ Matrix<Scalar> mix(const Matrix<Scalar>& units, const Matrix<Scalar>& mixing) {
 ///
 /// A sample is one content in each of S styles, one view after another. Its cost is the mean over
 /// those of ½‖z − Σ wᵢⱼ xᵢ yⱼ‖², plus λΣG(xᵢ).
-template <Real S, SampleDomain D = Signals, Penalty G = Abs,
+template <Real S, PlainDomain D = Signals, Penalty G = Abs,
           class I = detail::UsualInference<Superposition<S>, G>>
 class Bilinear {
  public:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "striate/core/matrix_source.hpp"
 #include "striate/preprocess/image.hpp"
 #include "striate/preprocess/projection.hpp"
 
@@ -20,6 +21,12 @@ template <class D>
 concept SampleDomain = std::copyable<D> && requires(const D& domain) {
   { domain.shape } -> std::convertible_to<Shape>;
 };
+
+/// A domain whose units act on the samples as they stand.
+template <class D>
+concept PlainDomain =
+    SampleDomain<D> &&
+    !requires(const D& domain, const MatrixSource<float>& source) { domain.items(source); };
 
 /// A model is a density over its samples, unless its domain declares `has_density = false`.
 template <class D>

@@ -39,7 +39,7 @@ struct Activity {
 ///
 /// An estimator is given the link and the domain. The model that it returns has the objective's
 /// penalty and the solver's inference too.
-template <class Link, SampleDomain D, Penalty G, class I>
+template <class Link, PlainDomain D, Penalty G, class I>
   requires InferenceFor<I, Link, G>
 class Generative {
  public:
@@ -230,12 +230,12 @@ class Generative {
 };
 
 /// x = Da + noise, with any number of atoms (Olshausen & Field 1997).
-template <Real Scalar, SampleDomain Domain = Signals, Penalty G = Abs,
+template <Real Scalar, PlainDomain Domain = Signals, Penalty G = Abs,
           class Inference = detail::UsualInference<Superposition<Scalar>, G>>
 using Overcomplete = Generative<Superposition<Scalar>, Domain, G, Inference>;
 
 /// Basis functions that are convolved with their codes over time (Olshausen 2003).
-template <Real Scalar, SampleDomain Domain = Signals, Penalty G = Abs,
+template <Real Scalar, PlainDomain Domain = Signals, Penalty G = Abs,
           class Inference = detail::UsualInference<Convolution<Scalar>, G>>
 using Convolutional = Generative<Convolution<Scalar>, Domain, G, Inference>;
 

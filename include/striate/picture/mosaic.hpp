@@ -95,13 +95,20 @@ struct Grid {
   }
 };
 
-double largest_magnitude(const auto* values, Index count, Index unit) {
-  double peak = std::numeric_limits<double>::min();
-  for (Index i = 0; i < count; ++i) {
-    require(std::isfinite(values[i]), "picture ", unit, " of the mosaic is not finite");
-    peak = std::max(peak, std::abs(static_cast<double>(values[i])));
+/// Blackens a canvas, and calls `draw(unit, its values, their largest magnitude)` for each unit.
+void paint(const Tensor auto& pictures, auto& canvas, const auto& draw) {
+  std::fill_n(canvas.data(), canvas.size(), 0.0F);
+  const auto all = row_major_values(pictures);
+  const Index count = std::ssize(all) / extent(pictures, 0);
+  for (Index unit = 0; unit < extent(pictures, 0); ++unit) {
+    const auto* values = all.data() + unit * count;
+    double peak = std::numeric_limits<double>::min();
+    for (Index i = 0; i < count; ++i) {
+      require(std::isfinite(values[i]), "picture ", unit, " of the mosaic is not finite");
+      peak = std::max(peak, std::abs(static_cast<double>(values[i])));
+    }
+    draw(unit, values, peak);
   }
-  return peak;
 }
 
 }  // namespace detail
@@ -113,20 +120,16 @@ Picture mosaic(const T& pictures, const MosaicOptions& options = {}) {
   const std::size_t axes = pictures.dimension();
   detail::require((axes == 3 || axes == 4) && pictures.size() > 0,
                   "a mosaic needs k × height × width, or k × frames × height × width values");
-  const auto all = detail::row_major_values(pictures);
   const Index units = detail::extent(pictures, 0);
   const Index frames = axes == 4 ? detail::extent(pictures, 1) : 1;
   const detail::Grid grid(units, frames, detail::extent(pictures, axes - 2),
                           detail::extent(pictures, axes - 1), options);
   const Index area = grid.height * grid.width;
   Picture result = detail::make_tensor<float>(grid.top(grid.rows), grid.left(grid.columns));
-  std::fill_n(result.data(), result.size(), 0.0F);
-  for (Index i = 0; i < units; ++i) {
-    const double peak = detail::largest_magnitude(all.data() + i * frames * area, frames * area, i);
-    for (Index cell = i * frames; cell < (i + 1) * frames; ++cell) {
-      grid.draw(cell, all.data() + cell * area, peak, result.data());
-    }
-  }
+  detail::paint(pictures, result, [&](Index i, const auto* values, double peak) {
+    for (Index t = 0; t < frames; ++t)
+      grid.draw(i * frames + t, values + t * area, peak, result.data());
+  });
   return result;
 }
 
@@ -135,19 +138,14 @@ template <Tensor T>
 Clip moving_mosaic(const T& blocks, const MosaicOptions& options = {}) {
   detail::require(blocks.dimension() == 4 && blocks.size() > 0,
                   "a moving mosaic needs k × frames × height × width values");
-  const auto all = detail::row_major_values(blocks);
   const Index units = detail::extent(blocks, 0);
   const Index frames = detail::extent(blocks, 1);
   const detail::Grid grid(units, 1, detail::extent(blocks, 2), detail::extent(blocks, 3), options);
   const Index area = grid.height * grid.width;
   Clip result = detail::make_tensor<float>(frames, grid.top(grid.rows), grid.left(grid.columns));
-  std::fill_n(result.data(), result.size(), 0.0F);
-  for (Index i = 0; i < units; ++i) {
-    const double peak = detail::largest_magnitude(all.data() + i * frames * area, frames * area, i);
-    for (Index t = 0; t < frames; ++t) {
-      grid.draw(i, all.data() + (i * frames + t) * area, peak, &result(t, 0, 0));
-    }
-  }
+  detail::paint(blocks, result, [&](Index i, const auto* values, double peak) {
+    for (Index t = 0; t < frames; ++t) grid.draw(i, values + t * area, peak, &result(t, 0, 0));
+  });
   return result;
 }
 
@@ -157,19 +155,13 @@ ColourPicture colour_mosaic(const T& pictures, const MosaicOptions& options = {}
   detail::require(
       pictures.dimension() == 4 && pictures.size() > 0 && detail::extent(pictures, 3) == 3,
       "a colour mosaic needs k × height × width × 3 values");
-  const auto all = detail::row_major_values(pictures);
   const Index units = detail::extent(pictures, 0);
   const detail::Grid grid(units, 1, detail::extent(pictures, 1), detail::extent(pictures, 2),
                           options);
-  const Index values = 3 * grid.height * grid.width;
   auto result = detail::make_tensor<float>(grid.top(grid.rows), grid.left(grid.columns), Index{3});
-  std::fill_n(result.data(), result.size(), 0.0F);
-  for (Index i = 0; i < units; ++i) {
-    const double peak = detail::largest_magnitude(all.data() + i * values, values, i);
-    for (Index c = 0; c < 3; ++c) {
-      grid.draw(i, all.data() + i * values + c, peak, result.data() + c, 3);
-    }
-  }
+  detail::paint(pictures, result, [&](Index i, const auto* values, double peak) {
+    for (Index c = 0; c < 3; ++c) grid.draw(i, values + c, peak, result.data() + c, 3);
+  });
   return result;
 }
 

@@ -47,8 +47,13 @@ struct Alternating {
     detail::require(rate > 0 && rate <= 1, "the rate must be in (0, 1], but is ", rate);
     const auto& given = problem.start();
     const Vector<double> none = Vector<double>::Zero(given.cols());
-    State<typename Problem::Scalar> state{
-        given, 0 * given, none, none, Random(problem.seed()), rate, given.isZero(0) ? 15.0 : 0.0};
+    State<typename Problem::Scalar> state{given,
+                                          0 * given,
+                                          none,
+                                          none,
+                                          Random(problem.seed(), 2),
+                                          rate,
+                                          given.isZero(0) ? 15.0 : 0.0};
     problem.constrain(state.basis);
     reseed(problem, state, [&](Index unit) { return detail::norm(state.basis.col(unit)) == 0; });
     state.reseeded = 0;
