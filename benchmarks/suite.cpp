@@ -75,6 +75,27 @@ void fit(benchmark::State& state) {
   }
 }
 
+/// 10,000 whitened patches of 12×12, and 288 atoms for them.
+const Patches& whitened() {
+  static const Patches all =
+      patches(scenes(), {.size = 12, .count = 10'000, .preprocessing = {.whitening_cutoff = 0.39}});
+  return all;
+}
+
+const Overcomplete<float, Image>& atoms() {
+  static const auto fit = SparseCoding{{.components = 288, .max_iterations = 10}}.fit(whitened());
+  return fit.model;
+}
+
+template <class G, class Inference>
+void infer(benchmark::State& state) {
+  const auto coder = atoms().with(Sparsity<G>{}.suited(1), Inference{});
+  while (state.KeepRunning()) {
+    auto codes = coder.encode(whitened());
+    benchmark::DoNotOptimize(codes);
+  }
+}
+
 /// Times `operation`, after one run that builds what it needs.
 template <class Operation>
 void timed(benchmark::State& state, Operation operation) {
@@ -105,6 +126,13 @@ BENCHMARK_TEMPLATE(fit, double, NonGaussianity<Tanh>, QuasiNewton)->Arg(160)->WA
 BENCHMARK_TEMPLATE(fit, float, Likelihood<Tanh>, QuasiNewton)->Arg(160)->WALL_CLOCK;
 BENCHMARK_TEMPLATE(fit, float, NonGaussianity<Tanh>, FixedPoint)->Arg(40)->WALL_CLOCK;
 BENCHMARK_TEMPLATE(fit, float, NonGaussianity<Gauss>, Deflation)->Arg(15)->WALL_CLOCK;
+
+BENCHMARK_TEMPLATE(infer, Abs, Lasso)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(infer, Abs, Pursuit)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(infer, Abs, Dynamics)->WALL_CLOCK;
+BENCHMARK_TEMPLATE(infer, Cauchy, Dynamics)->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, denoise, [] { return denoise(atoms(), scenes()[0], 0.05); })->WALL_CLOCK;
+BENCHMARK_CAPTURE(timed, reconstruct, [] { return reconstruct(atoms(), scenes()[0]); })->WALL_CLOCK;
 
 BENCHMARK_CAPTURE(timed, whitening, [] { return whitening<float>(samples()); })->WALL_CLOCK;
 BENCHMARK_CAPTURE(timed, encode, [] { return model().encode(samples()); })->WALL_CLOCK;

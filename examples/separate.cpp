@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
       separate<float>(command, "built in", built_in_recording(command.seed), results);
       return results.publish();
     }
-    with_recording(input, [&]<class Array>(const Array& x) {
+    example::with_recording(input, [&]<class Array>(const Array& x) {
       const auto& shape = x.shape();
       detail::require(shape[0] == 0 || shape[0] >= shape[1] || command.sizes_given(), input,
                       ": it has ", shape[0], " samples of ", shape[1],

@@ -20,8 +20,9 @@ namespace {
 Picture maps(const Matrix<float>& b, Index side, const auto& presence) {
   Matrix<float> shares(b.rows(), side * side);
   for (Index place = 0; place < shares.cols(); ++place) {
-    for (Index i = 0; i < b.rows(); ++i)
+    for (Index i = 0; i < b.rows(); ++i) {
       shares(i, place) = static_cast<float>(presence(i, place / side, place % side));
+    }
     shares.col(place) /= shares.col(place).sum() + 1e-3F;
   }
   return mosaic(as_frames(product(b.transpose(), shares), 1, side),

@@ -17,8 +17,9 @@ inline striate::Overcomplete<float, striate::Image> cosines(Index side) {
   };
   striate::Matrix<double> basis(side * side, side * side);
   for (Index j = 0; j < basis.cols(); ++j) {
-    for (Index i = 0; i < basis.rows(); ++i)
+    for (Index i = 0; i < basis.rows(); ++i) {
       basis(i, j) = wave(j / side, i / side) * wave(j % side, i % side);
+    }
   }
   return {basis.colwise().normalized(), {.lambda = 0}};
 }

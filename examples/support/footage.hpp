@@ -71,8 +71,9 @@ class Footage {
   [[nodiscard]] striate::Clip excerpt(const striate::Blocks& samples) const {
     striate::BlockOptions how = drawing_;
     for (const auto& clip : samples.clips()) {
-      if (clip.blocks > 0)
+      if (clip.blocks > 0) {
         how.size = std::max(how.size, std::min({clip.size[1], clip.size[2], Index{128}}));
+      }
     }
     how.count = 1;
     how.preprocessing = striate::Preprocessing::none();

@@ -7,6 +7,7 @@
 #include <striate/media.hpp>
 #include <striate/striate.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "command.hpp"
@@ -16,8 +17,8 @@ namespace example {
 
 class Photographs {
  public:
-  Photographs(Command& command, const striate::PatchOptions& usual)
-      : command_(&command), drawing_(usual) {
+  Photographs(Command& command, striate::PatchOptions usual)
+      : command_(&command), drawing_(std::move(usual)) {
     command.add_option("images", inputs_, "Image files or folders [built-in dead-leaves scenes]");
     command.add_option("--patch", drawing_.size, "Side of a patch, in pixels")
         ->capture_default_str();

@@ -87,7 +87,7 @@ TEST_CASE("the network finds the lasso's cost") {
 
 TEST_CASE("convolution, its adjoint and its Hebbian product are those of the matrix") {
   for (const auto& [lags, frames] : {std::pair{1, 5}, {3, 1}, {4, 9}, {3, 300}}) {
-    const Exact basis = unit_atoms(lags * 2, 3, 1);
+    const Exact basis = unit_atoms(lags * 2L, 3, 1);
     const Exact matrix = written_out(basis, lags, frames);
     const Convolution<double> link(basis, lags);
     const RowMatrix<double> a = Random(2).normal<double>(3, matrix.cols());
@@ -133,13 +133,13 @@ TEST_CASE("functions of one frame give the static model's codes") {
 }
 
 TEST_CASE("pursuit finds planted events at their times") {
-  const Exact basis = unit_atoms(5 * 20, 8, 1);
+  const Exact basis = unit_atoms(5L * 20, 8, 1);
   const Convolutional<double> model({basis, 5}, {.lambda = 1e-9});
-  Exact a = Exact::Zero(1, 44 * 8);
-  a(17 * 8 + 3) = -2;
+  Exact a = Exact::Zero(1, 44L * 8);
+  a(17L * 8 + 3) = -2;
   CHECK(gap(model.with(model.sparsity(), Pursuit{1}).encode(model.decode(a)), a) < 1e-12);
-  a(19 * 8 + 6) = 1.5;
-  a(30 * 8) = 1;
+  a(19L * 8 + 6) = 1.5;
+  a(30L * 8) = 1;
   CHECK(gap(model.with(model.sparsity(), Pursuit{}).encode(model.decode(a)), a) < 1e-7);
   CHECK(gap(model.with(Sparsity<Abs>{1e-3}).encode(model.decode(a)), a) < 3e-3);
 }

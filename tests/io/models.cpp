@@ -18,7 +18,7 @@ Linear<float> small_model() {
 TEST_CASE("a reloaded model gives the same responses from raw pixels") {
   const Scratch scratch;
   const auto scenes = dead_leaves({.count = 2, .size = 80});
-  const Preprocessing steps{2, 2, Intensity::naka_rushton, 0.3, 0.7, true, true};
+  const Preprocessing steps{2, 2, Intensity::naka_rushton, 0.3, 0.7, 0.4, {}, true, true};
   const auto model = ImageIca{{.components = 6}}.fit(patches(scenes[0], {4, 1000, 0, steps})).model;
   save(scratch / "m.safetensors", model);
   const auto loaded = load<Linear<float, Image>>(scratch / "m.safetensors");

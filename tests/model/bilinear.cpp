@@ -22,7 +22,7 @@ Exact rendered(const Exact& weights, const Exact& contents, const Exact& styles)
 }  // namespace
 
 TEST_CASE("the asymmetric model's error is that of the discarded singular values") {
-  const Exact z = Random(1).normal<double>(30, 4 * 7);
+  const Exact z = Random(1).normal<double>(30, 4L * 7);
   const auto [model, report] = LeastSquares{{.components = 5, .model = {.shape = {4, 7}}}}.fit(z);
   const double discarded = Eigen::JacobiSVD<Exact>(z).singularValues().tail(23).squaredNorm();
   CHECK(report.converged());
@@ -32,7 +32,7 @@ TEST_CASE("the asymmetric model's error is that of the discarded singular values
 }
 
 TEST_CASE("both least-squares models extrapolate exactly to new contents in a new style") {
-  const Exact weights = Random(1).normal<double>(3 * 10, 4);
+  const Exact weights = Random(1).normal<double>(3L * 10, 4);
   const Exact contents = Random(2).normal<double>(12, 4);
   const Exact styles = Random(3).normal<double>(3, 6);
   const Exact z = rendered(weights, contents, styles.leftCols(5));
@@ -90,7 +90,7 @@ TEST_CASE("the sparse bilinear model recovers planted features and styles") {
 }
 
 TEST_CASE("with its style fixed, a bilinear model is sparse coding") {
-  const Exact weights = Random(1).normal<double>(3 * 8, 14);
+  const Exact weights = Random(1).normal<double>(3L * 8, 14);
   const Bilinear<double> model(weights, Exact::Identity(3, 3), {.lambda = 0.5});
   const Vector<double> y = Eigen::Vector3d(0.5, -1, 2);
   const Exact z = Random(2).normal<double>(6, 8);
@@ -102,15 +102,16 @@ TEST_CASE("with its style fixed, a bilinear model is sparse coding") {
 TEST_CASE("the transformation model recovers a planted shift with the shape") {
   const Translations moves{2};
   const auto psi = moves.matrices<double>(8);
-  const Overcomplete<double> shapes(unit_atoms(12 * 12, 20, 1), {.lambda = 0.005});
+  const Overcomplete<double> shapes(unit_atoms(12L * 12, 20, 1), {.lambda = 0.005});
   const auto model = transformation_model(shapes, psi);
   const Exact a = sparse_codes(26, 20, 3, 2);
   Exact c = Exact::Identity(26, 25);
   c(25, moves.number(1, -1)) = 0.7;  // between two pixels
   c(25, moves.number(1, 0)) = 0.3;
   Exact z = Exact::Zero(26, 64);
-  for (Index j = 0; j < 25; ++j)
+  for (Index j = 0; j < 25; ++j) {
     z += c.col(j).asDiagonal() * times(shapes.decode(a), psi[j].transpose());
+  }
   const auto found = model.separate(z);
   CHECK(gap(found.styles, c) < 0.02);
   CHECK(gap(found.contents, a) < 0.06);

@@ -152,20 +152,20 @@ TEST_CASE("a generative fit stops, resumes and reports like any other") {
 
 TEST_CASE("planted space-time functions are recovered, up to a delay") {
   // Functions of 3 frames of 8 values, in room for 5.
-  const Exact truth = unit_atoms(3 * 8, 4, 1);
-  const Exact x = times(sparse_codes(600, 22 * 4, 3, 2), written_out(truth, 3, 20).transpose());
+  const Exact truth = unit_atoms(3L * 8, 4, 1);
+  const Exact x = times(sparse_codes(600, 22L * 4, 3, 2), written_out(truth, 3, 20).transpose());
   using Method = Estimator<Convolutional<float>, Sparsity<Abs>>;
   const auto fit = Method{{.components = 8, .model = {.shape = {20, 8}, .duration = 5}}}.fit(x);
   CHECK(fit.report.converged());
   CHECK(fit.model.shape() == Shape{5, 8});
   Vector<double> best = Vector<double>::Zero(4);
   for (Index delay = 0; delay < 3; ++delay) {
-    Exact delayed = Exact::Zero(5 * 8, 4);
-    delayed.middleRows(delay * 8, 3 * 8) = truth;
+    Exact delayed = Exact::Zero(5L * 8, 4);
+    delayed.middleRows(delay * 8, 3L * 8) = truth;
     best = best.cwiseMax(matches(delayed, exact(fit.model.basis())));
   }
   CHECK(best.minCoeff() > 0.99);
-  CHECK(fit.model.sample(3, 0, 50).cols() == 50 * 8);
+  CHECK(fit.model.sample(3, 0, 50).cols() == 50L * 8);
 }
 
 TEST_CASE("planted patterns of variance are recovered, and independent responses have none") {
@@ -221,7 +221,7 @@ TEST_CASE("generative models come back from a file with their penalty and infere
   const Exact x = Random(2).normal<double>(5, 36);
   const auto check = [&]<class Model>(const Model& model) {
     save(file, model);
-    const auto again = load<Model>(file);
+    auto again = load<Model>(file);
     CHECK(again.shape() == model.shape());
     CHECK(gap(exact(again.encode(x)), exact(model.encode(x))) == 0);
     CHECK(gap(exact(again.sample(4)), exact(model.sample(4))) == 0);
@@ -265,7 +265,7 @@ TEST_CASE("whole images and movies are put together from their patches") {
   CHECK(means.decoded(0, 0) == doctest::Approx(means.decoded(4, 4)));
 
   const Clip clip = moving_leaves({.leaves = {.count = 1, .size = 14}, .frames = 6})[0];
-  const Convolutional<float, Video> moving({unit_atoms(2 * 9, 24, 1), 2}, {1e-3}, {0.1},
+  const Convolutional<float, Video> moving({unit_atoms(2L * 9, 24, 1), 2}, {1e-3}, {0.1},
                                            {{2, 3, 3}});
   const auto movie = reconstruct(moving, clip);
   CHECK(movie.seen == clip);

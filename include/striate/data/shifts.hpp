@@ -46,8 +46,9 @@ struct Translations {
     std::vector<Matrix<Scalar>> all;
     for (Index view = 0; view < count(); ++view) {
       all.push_back(Matrix<Scalar>::Zero(size * size, area));
-      for (Index i = 0; i < size * size; ++i)
+      for (Index i = 0; i < size * size; ++i) {
         all.back()(i, offset(view, i / size, size) + i % size) = 1;
+      }
     }
     return all;
   }
@@ -81,8 +82,9 @@ class ShiftedPatches {
       regions_.write(first + i, Tile<Scalar>(region.data(), 1, region.size()));
       for (Index view = 0; view < moves_.count(); ++view) {
         const Scalar* corner = &region(moves_.offset(view, 0, size_));
-        for (Index y = 0; y < size_; ++y)
+        for (Index y = 0; y < size_; ++y) {
           out = std::copy_n(corner + y * (size_ + 2 * moves_.reach), size_, out);
+        }
       }
     }
     steps_.finish(Tile<Scalar>(tile.data(), tile.rows() * moves_.count(), size_ * size_));

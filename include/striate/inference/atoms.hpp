@@ -45,8 +45,9 @@ class Atoms {
                     " values does not have ", lags, " frames");
     if (lags == 1) return;
     frames_.resize(frame(), lags * units());
-    for (Index j = 0; j < frames_.cols(); ++j)
+    for (Index j = 0; j < frames_.cols(); ++j) {
       std::copy_n(basis_.data() + place(j), frame(), &frames_(0, j));
+    }
   }
 
   [[nodiscard]] const Matrix<Scalar>& basis() const { return basis_; }

@@ -190,8 +190,9 @@ auto restore_model(const Archive& archive,
   const auto domain = restore_domain<Domain>(archive, Link::name);
   typename Link::Options options;
   if constexpr (requires { options.duration; }) options.duration = domain.shape.at(0);
-  if constexpr (requires { options.exponent; })
+  if constexpr (requires { options.exponent; }) {
     read_field(archive.string("z_exponent"), options.exponent);
+  }
   return with_prior<Generative<Link, Domain, G, I>, G, I>(
       archive, domain, Link::of(archive.get<typename Link::Scalar>("basis", 2), options));
 }

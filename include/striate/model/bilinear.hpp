@@ -30,8 +30,9 @@ Matrix<Scalar> least_squares(const Matrix<Sum>& gram, const Matrix<Sum>& right) 
   const auto [values, vectors] = eigenpairs(gram);
   Matrix<Sum> along = product(vectors.transpose(), right);
   const double least = values(0) * std::max(std::pow(10 * epsilon<Scalar>, 2), 1e-13);
-  for (Index i = 0; i < values.size(); ++i)
+  for (Index i = 0; i < values.size(); ++i) {
     scale_row(along, i, values(i) > least ? 1 / values(i) : 0);
+  }
   return cast<Scalar>(product(vectors, along));
 }
 

@@ -80,7 +80,7 @@ double root_mean_square(const auto& source) {
   const Index width = volume(source.shape());
   require(source.count() >= 1, "there are no samples");
   require(width >= 1, "the samples hold no values");
-  const double squares = reduce<Scalar>(
+  const auto squares = reduce<Scalar>(
       source, 0.0, [](ConstTile<Scalar> x, Index, double& sum) { sum += double{dot(x, x)}; },
       std::max<Index>((1 << 16) / width, 1));
   require(std::isfinite(squares), "the samples are too large to square: rescale them");
@@ -217,12 +217,12 @@ class Coding {
     const Vector<double> weights = tally.magnitude.array() + 1e-100;
     const Arrangement form = by_variance<double>(
         basis.template cast<double>() * weights.asDiagonal(), sparsity_.is_even());
-    const auto codes = static_cast<double>(count_ * (frames() + basis.rows() / frame_ - 1));
+    const Index codes = count_ * (frames() + basis.rows() / frame_ - 1);  // of each unit
     Matrix<Scalar> arranged(basis.rows(), k);
     Activity activity{Vector<double>(k), Vector<double>(k)};
     for (Index place = 0; const Index unit : form.order) {
       arranged.col(place) = static_cast<Scalar>(form.signs.data()[unit]) * basis.col(unit);
-      activity.share(place) = tally.uses(unit) / codes;
+      activity.share(place) = tally.uses(unit) / static_cast<double>(codes);
       activity.magnitude(place++) = tally.magnitude(unit) / std::max(tally.uses(unit), 1.0);
       report.uses.push_back(static_cast<Index>(tally.uses(unit)));
     }
@@ -236,8 +236,9 @@ class Coding {
   /// The samples are not centred, so their mean is a direction like any other.
   template <Real Stored>
   void find_span(Moments all, std::optional<Index> dimensions) {
-    for (Index j = 0; j < width_; ++j)
+    for (Index j = 0; j < width_; ++j) {
       detail::add_scaled(all.mean(j), all.mean, all.covariance.col(j));
+    }
     all.mean.setZero();
     const PrincipalAxes axes = axes_of<Stored>(std::move(all));
     rank_ = axes.rank();

@@ -201,7 +201,7 @@ class Generative {
   /// The codes in a row, for samples that suit the model.
   [[nodiscard]] Index codes_of(const auto& source) const {
     detail::accept(domain_, source);
-    const Shape given = source.shape();
+    const Shape& given = source.shape();
     const Index values = volume(given);
     const Index frame = link().frame();
     if constexpr (!over_time) detail::require_width(source, frame, "values, as an atom does");

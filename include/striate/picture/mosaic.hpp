@@ -127,8 +127,9 @@ Picture mosaic(const T& pictures, const MosaicOptions& options = {}) {
   const Index area = grid.height * grid.width;
   Picture result = detail::make_tensor<float>(grid.top(grid.rows), grid.left(grid.columns));
   detail::paint(pictures, result, [&](Index i, const auto* values, double peak) {
-    for (Index t = 0; t < frames; ++t)
+    for (Index t = 0; t < frames; ++t) {
       grid.draw(i * frames + t, values + t * area, peak, result.data());
+    }
   });
   return result;
 }
