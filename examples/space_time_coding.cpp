@@ -78,7 +78,8 @@ int main(int argc, char** argv) {
                       "median direction selectivity", median(selectivity), above(0.33)});
     results.add(Claim{"the codes are spikes", "Olshausen 2003",
                       "median share of a unit's codes that are not zero",
-                      median(column_of(model.activity().share)), below(0.1)});
+                      median(column_of(model.activity().share.rowwise().sum().eval())),
+                      below(0.1)});
 
     // A larger piece of the footage, which has been reduced already.
     Video reduced{model.shape(), samples.preprocessing()};

@@ -44,6 +44,8 @@ void code_images(const Command& command, const Photographs& photographs, const E
   // Patches of images that have passed through the whitening filter.
   const Patches samples = photographs.draw(results);
   const Index side = samples.shape()[0];
+  detail::require(side >= 2, "--patch must be at least 2");
+  detail::require(extras.noise >= 1e-3 && extras.noise <= 1, "--noise must be from 0.001 to 1");
   const auto fit = command
                        .estimator<Method<float, Image, G>>({.objective = {command.lambda}},
                                                            side * side * 25 / 18)
@@ -80,7 +82,6 @@ int main(int argc, char** argv) {
   bool cauchy = false;
   command.add_flag("--cauchy", cauchy, "For images: the penalty log(1 + a²), and not |a|");
   command.add_option("--noise", extras.noise, "To add and remove, as a share of an image's range")
-      ->check(CLI::Range(1e-3, 1.0).description(""))
       ->capture_default_str();
   command.add_option_function<std::string>(
       "--reference",
@@ -90,7 +91,8 @@ int main(int argc, char** argv) {
                             detail::with_name(file, [&] { return measure_bank(basis); })};
       },
       "A k×y×x .npy of basis functions to compare with");
-  command.generates("200 at 12×12; twice the rank of a .npy");
+  command.generates("200 at 12×12; twice the rank of a .npy", 1e-4,
+                    "the samples' root mean square s; 0.22 s² with --cauchy");
   command.keeps_dimensions("all");
 
   return command.run(argc, argv, [&] {
@@ -98,6 +100,11 @@ int main(int argc, char** argv) {
     const auto& inputs = photographs.inputs();
     if (inputs.size() == 1 && detail::lower_extension(inputs[0]) == ".npy") {
       detail::require(!cauchy, "--cauchy is for images");
+      for (const std::string name :
+           {"--patch", "--samples", "--intensity", "--downsample", "--border",
+            "--normalise-contrast", "--noise", "--reference"}) {
+        if (command.count(name) > 0) results.note(name + " is for images, and was ignored");
+      }
       with_recording(inputs[0], [&](const auto& x) { code_array(command, inputs[0], x, results); });
     } else if (cauchy) {
       code_images<Cauchy>(command, photographs, extras, results);

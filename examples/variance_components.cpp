@@ -94,8 +94,10 @@ int main(int argc, char** argv) {
     };
     const Random random(command.seed);
     const Statistic learned = cost(model);
-    const Statistic no_layer = cost(model.with(model.sparsity(), Dynamics{.steps = 0}));
-    const Statistic mixed_rows = cost({shuffled(model.basis(), random), model.sparsity()});
+    const Statistic no_layer = cost({model.basis(), model.sparsity(), {.steps = 0}});  // σ = 1
+    const Statistic mixed_rows =
+        cost({{shuffled(model.basis(), random), model.link().exponent(), model.link().baseline()},
+              model.sparsity()});
     const Statistic independent = cost(second.fit(shuffled(first.encode(training), random)).model);
     results.add(Table{"held_out",
                       "The cost of patches from held-out images, in nats for each response.",

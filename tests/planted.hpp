@@ -27,6 +27,17 @@ inline Vector<double> matches(const Exact& truth, const Exact& found) {
   return cosines.cwiseAbs().rowwise().maxCoeff();
 }
 
+/// These problems have local minima, so this is the fit of 4 seeds with the lowest objective.
+template <class Method>
+auto best_fit(typename Method::Options options, const auto& x) {
+  auto best = Method{options}.fit(x);
+  while (++options.seed < 4) {
+    auto other = Method{options}.fit(x);
+    if (other.report.objective < best.report.objective) best = std::move(other);
+  }
+  return best;
+}
+
 /// The convolution with a basis of `lags` frames, written out as a matrix of values × codes.
 inline Exact written_out(const Exact& basis, Index lags, Index frames) {
   const Index d = basis.rows() / lags;

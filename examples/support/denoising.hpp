@@ -2,27 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <striate/striate.hpp>
 
 #include "codes.hpp"
 
 namespace example {
-
-/// The orthonormal cosine transform of square patches, as a dictionary.
-inline striate::Overcomplete<float, striate::Image> cosines(Index side) {
-  const auto wave = [&](Index frequency, Index place) {
-    return std::cos(std::numbers::pi * static_cast<double>(frequency * (2 * place + 1)) /
-                    static_cast<double>(2 * side));
-  };
-  striate::Matrix<double> basis(side * side, side * side);
-  for (Index j = 0; j < basis.cols(); ++j) {
-    for (Index i = 0; i < basis.rows(); ++i) {
-      basis(i, j) = wave(j / side, i / side) * wave(j % side, i % side);
-    }
-  }
-  return {basis.colwise().normalized(), {.lambda = 0}};
-}
 
 /// Adds noise to a picture that is scaled to the range 0 to 1, and removes it with atoms that are
 /// learned from the noisy picture alone (Elad & Aharon 2006).
@@ -43,7 +27,8 @@ inline void add_denoising(Results& results, striate::Picture clean, Index side, 
   const auto model =
       coding.fit(patches(noisy, {.size = side, .count = 50'000, .seed = seed})).model;
   const Picture by_atoms = denoise(model, noisy, noise);
-  const Picture by_cosines = denoise(cosines(side), noisy, noise);
+  const Picture by_cosines =
+      denoise(Overcomplete<float, Image>(cosine_basis(side, side), {.lambda = 0}), noisy, noise);
   write_image(
       results.figure("denoising.png", "An image, with noise, and denoised by learned atoms."),
       side_by_side<Picture>({clean, noisy, by_atoms}, 0, 1));
@@ -51,8 +36,8 @@ inline void add_denoising(Results& results, striate::Picture clean, Index side, 
                     detail::text("Denoising, with noise of ", noise, " times the image's range."),
                     {"image", "PSNR, dB"},
                     {{"noisy", {{psnr(clean, noisy)}}},
-                     {"by cosines", {{psnr(clean, by_cosines)}}},
-                     {"by learned atoms", {{psnr(clean, by_atoms)}}}}});
+                     {"by cosines alone", {{psnr(clean, by_cosines)}}},
+                     {"with learned atoms", {{psnr(clean, by_atoms)}}}}});
 }
 
 }  // namespace example

@@ -110,11 +110,14 @@ class Estimator {
     return run(as_source(samples), &start);
   }
 
-  /// Fits from where another fit ended.
+  /// Fits from where another fit ended. A sparse model keeps its cost, unless λ is given.
   [[nodiscard]] Fit<Fitted> fit(const Samples<Scalar> auto& samples, const Fitted& start) const {
     Estimator resumed = *this;
     if constexpr (requires { start.resume(resumed.options_.model); }) {
       start.resume(resumed.options_.model);
+    }
+    if constexpr (requires { resumed.options_.objective = start.sparsity(); }) {
+      if (!options_.objective.lambda) resumed.options_.objective = start.sparsity();
     }
     return resumed.fit(samples, Problem::parameters(start));
   }

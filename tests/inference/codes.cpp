@@ -24,6 +24,23 @@ TEST_CASE_TEMPLATE("lasso codes meet their conditions for any dictionary and λ"
   }
 }
 
+TEST_CASE_TEMPLATE("lasso codes meet their conditions for atoms of any length", Scalar, float,
+                   double) {
+  const Exact unit = unit_atoms(32, 100, 1);
+  const Exact x = Random(2).normal<double>(30, 32);
+  const auto check = [&](const Exact& basis, const Exact& samples, double lambda) {
+    const Overcomplete<Scalar> model(basis, {.lambda = lambda});
+    const double rounding =
+        300 * double{epsilon<Scalar>} * times(samples, basis).cwiseAbs().maxCoeff();
+    CHECK(lasso_breach(basis, samples, exact(model.encode(samples)), lambda) <=
+          1e-4 * lambda + rounding);
+  };
+  for (const double length : {1e-8, 1e-4, 100.0, 1e3, 1e8}) check(length * unit, x, 0.1 * length);
+  const Vector<double> lengths = Eigen::ArrayXd::LinSpaced(100, -3, 3).exp();
+  check(unit * lengths.asDiagonal(), x, 0.1);
+  check(500 * unit.cwiseAbs(), 100 * x.cwiseAbs(), 100);  // as raw pixels are
+}
+
 TEST_CASE("for an orthonormal basis, inference is thresholding") {
   const Exact basis = orthonormalised(Random(1).normal<double>(20, 20));
   const Exact x = Random(2).normal<double>(70, 20);

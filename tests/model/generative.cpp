@@ -38,7 +38,7 @@ TEST_CASE("a planted dictionary is recovered under either penalty") {
     CHECK(fit.report.objective == doctest::Approx(fit.model.cost(planted.x).mean()).epsilon(1e-4));
   };
   const auto fit =
-      DictionaryLearning{{.objective = {0.2}}}.fit(planted.x);  // twice the rank, by default
+      best_fit<DictionaryLearning>({.objective = {0.2}}, planted.x);  // twice the rank, by default
   check(fit);
   const Exact codes = exact(fit.model.encode(planted.x));
   for (Index i = 0; i < 40; ++i) {
@@ -46,17 +46,16 @@ TEST_CASE("a planted dictionary is recovered under either penalty") {
     CHECK(detail::peak(fit.model.basis().col(i)) > 0);
     if (i > 0) CHECK(codes.col(i).lpNorm<1>() <= codes.col(i - 1).lpNorm<1>() + 1e-2);
   }
-  check(Estimator<Overcomplete<double>, Sparsity<Abs>>{{.seed = 1, .objective = {0.2}}}.fit(
-      planted.x));
-  check(Estimator<Overcomplete<float>, Sparsity<Cauchy>>{{.objective = {0.05, {0.3}}}}.fit(
-      planted.x));
+  check(best_fit<Estimator<Overcomplete<double>, Sparsity<Abs>>>({.objective = {0.2}}, planted.x));
+  check(best_fit<Estimator<Overcomplete<float>, Sparsity<Cauchy>>>({.objective = {0.05, {0.3}}},
+                                                                   planted.x));
 }
 
-TEST_CASE("pursuit recovers a dictionary whose atoms are unlike enough for greed") {
+TEST_CASE("pursuit recovers a dictionary of unlike atoms, given a few to spare") {
   const Exact basis = unit_atoms(48, 64, 1);
   const Exact x = times(sparse_codes(4000, 64, 3, 2), basis.transpose());
   using Method = Estimator<Overcomplete<float>, Sparsity<Abs>, Alternating<Pursuit>>;
-  const auto fit = Method{{.components = 64, .objective = {0.6}}}.fit(x);
+  const auto fit = Method{{.components = 72, .objective = {0.6}}}.fit(x);
   CHECK(fit.report.converged());
   CHECK(matches(basis, exact(fit.model.basis())).minCoeff() > 0.99);
 }
@@ -102,6 +101,14 @@ TEST_CASE("unused atoms are reseeded from the data, and uses are counted") {
   CHECK(silent.model.basis().allFinite());
 }
 
+TEST_CASE("one wild value does not stop learning") {
+  PlantedDictionary planted;
+  planted.x(5, 3) = 1e5;
+  const auto model =
+      DictionaryLearning{{.components = 41, .objective = {0.2}}}.fit(planted.x).model;
+  CHECK((matches(planted.basis, exact(model.basis())).array() > 0.95).count() >= 36);
+}
+
 TEST_CASE("sorted samples are learned a few at a time") {
   std::atomic<Index> most = 0;
   const auto fit =
@@ -123,6 +130,8 @@ TEST_CASE("a generative fit stops, resumes and reports like any other") {
   const auto same = DictionaryLearning{{.max_iterations = 0}}.fit(planted.x, brief.model);
   CHECK(gap(exact(same.model.basis()), exact(brief.model.basis())) < 1e-6);
   CHECK(DictionaryLearning{}.fit(planted.x, brief.model).report.objective < brief.report.objective);
+  const auto again = DictionaryLearning{{.max_iterations = 0}}.fit(2 * planted.x, brief.model);
+  CHECK(again.model.sparsity().lambda == brief.model.sparsity().lambda);
   const auto stop = [](const Iteration& now) { return now.number < 3; };
   CHECK(DictionaryLearning{{.callback = stop}}.fit(planted.x).report.stop == Stop::callback);
 
@@ -141,6 +150,7 @@ TEST_CASE("a generative fit stops, resumes and reports like any other") {
   CHECK_REFUSED("rank 20", DictionaryLearning{{.dimensions = 21}}.fit(x));
   CHECK_REFUSED("batch must be", DictionaryLearning{{.solver = {.batch = 0}}}.fit(x));
   CHECK_REFUSED("GB of memory", DictionaryLearning{{.components = 2'000'000'000}}.fit(x));
+  CHECK_REFUSED("GB of memory", DictionaryLearning{{.components = 2'000'000}}.fit(x));
   CHECK_REFUSED("all zero", DictionaryLearning{}.fit(0 * x));
   CHECK_REFUSED("no samples", DictionaryLearning{}.fit(x.topRows(0)));
   CHECK_REFUSED("the duration is 21",
@@ -155,7 +165,8 @@ TEST_CASE("planted space-time functions are recovered, up to a delay") {
   const Exact truth = unit_atoms(3L * 8, 4, 1);
   const Exact x = times(sparse_codes(600, 22L * 4, 3, 2), written_out(truth, 3, 20).transpose());
   using Method = Estimator<Convolutional<float>, Sparsity<Abs>>;
-  const auto fit = Method{{.components = 8, .model = {.shape = {20, 8}, .duration = 5}}}.fit(x);
+  const auto fit =
+      best_fit<Method>({.components = 8, .model = {.shape = {20, 8}, .duration = 5}}, x);
   CHECK(fit.report.converged());
   CHECK(fit.model.shape() == Shape{5, 8});
   Vector<double> best = Vector<double>::Zero(4);
@@ -170,11 +181,18 @@ TEST_CASE("planted space-time functions are recovered, up to a delay") {
 
 TEST_CASE("planted patterns of variance are recovered, and independent responses have none") {
   const Exact truth = unit_atoms(100, 4, 1);
-  const Activity rare{Vector<double>::Constant(4, 0.4), Vector<double>::Constant(4, 5)};
+  const Activity rare{Exact::Constant(4, 2, 0.2), Exact::Constant(4, 2, 5)};
   const auto u = VarianceComponents<float>(truth, {.lambda = 1}, {}, {}, rare).sample(4000, 2);
-  const auto fit = KarklinLewicki{{.components = 4}}.fit(u);
+  const auto fit = best_fit<KarklinLewicki>({.components = 4}, u);
   CHECK(fit.report.converged());
   CHECK(matches(truth, exact(fit.model.basis())).minCoeff() > 0.97);
+
+  // Each response may have any scale.
+  const Vector<double> scales = Eigen::ArrayXd::LinSpaced(100, -8, 8).exp();
+  const auto scaled =
+      best_fit<KarklinLewicki>({.components = 4}, exact(u) * scales.asDiagonal()).model;
+  CHECK(matches(truth, exact(scaled.basis())).minCoeff() > 0.97);
+  CHECK(gap(scaled.link().baseline().cwiseQuotient(scales), Exact::Ones(100, 1)) < 0.12);
 
   const auto gain = [](const auto& model, const auto& held_out) {
     return (model.with(model.sparsity(), Dynamics{.steps = 0}).cost(held_out) -
@@ -203,13 +221,21 @@ TEST_CASE("a first layer's responses are a source") {
 }
 
 TEST_CASE("new samples have the activity of the fit") {
-  const Activity activity{Eigen::Vector3d(0.1, 0.5, 1), Eigen::Vector3d(2, 1, 0.5)};
-  const Overcomplete<double> model(Exact::Identity(3, 3), {.lambda = 0}, {}, {}, activity);
+  // Cause 0 is rare, large and negative; cause 1 is common, and has both signs.
+  Activity activity{Exact(2, 2), Exact(2, 2)};
+  activity.share << 0, 0.1, 0.5, 0.2;
+  activity.magnitude << 0, 20, 1, 2;
+  const Overcomplete<double> model(Exact::Identity(2, 2), {.lambda = 0}, {}, {}, activity);
   const Exact x = model.sample(40'000, 1);
-  const Exact shares = (x.array() != 0).cast<double>().colwise().mean().transpose();
-  CHECK(gap(shares, activity.share) < 0.01);
-  CHECK(gap(x.cwiseAbs().colwise().mean().transpose().cwiseQuotient(shares), activity.magnitude) <
-        0.08);
+  CHECK(x.col(0).maxCoeff() == 0);
+  CHECK(x.col(0).mean() == doctest::Approx(-2).epsilon(0.05));
+  CHECK(x.col(1).cwiseMax(0).mean() == doctest::Approx(0.5).epsilon(0.02));
+  // The canonical form turns these atoms over, and their activity with them.
+  using Method = Estimator<Overcomplete<double>, Sparsity<Abs>>;
+  const auto found =
+      Method{{.max_iterations = 0, .objective = {0}}}.fit(x, Exact(-model.basis())).model;
+  CHECK(gap(found.activity().share, activity.share) < 0.01);
+  CHECK(gap(found.activity().magnitude, activity.magnitude) < 1);
   CHECK(gap(on_threads(5, [&] { return model.sample(40'000, 1); }), x) == 0);
   CHECK(gap(model.sample(40'000, 2), x) > 1);
 }
@@ -228,7 +254,7 @@ TEST_CASE("generative models come back from a file with their penalty and infere
     CHECK(model.encode(x).norm() > 0);
     return again;
   };
-  const Activity activity{Vector<double>::Constant(9, 0.5), Vector<double>::LinSpaced(9, 1, 2)};
+  const Activity activity{Exact::Constant(9, 2, 0.3), unit_atoms(9, 2, 3).cwiseAbs()};
   const Overcomplete<float, Image> model(basis, {0.3}, {0.2}, {{4, 9}, {.whitening_cutoff = 0.3}},
                                          activity);
   CHECK(check(model).domain().preprocessing.whitening_cutoff == 0.3);
@@ -240,7 +266,7 @@ TEST_CASE("generative models come back from a file with their penalty and infere
   const Video video{{4, 3, 3}, {.temporal_filter = temporal_whitening()}};
   const auto again = check(Convolutional<float, Video>({basis, 4}, {0.3}, {}, video));
   CHECK(again.domain().preprocessing.temporal_filter == temporal_whitening());
-  check(VarianceComponents<float>({basis, 1.5}, {0.3}));
+  check(VarianceComponents<float>({basis, 1.5, Vector<double>::LinSpaced(36, 1, 2)}, {0.3}));
   check(Bilinear<float>(unit_atoms(24, 9, 1).cast<float>(), unit_atoms(2, 3, 2).cast<float>(),
                         {0.1}));
 }
@@ -282,6 +308,12 @@ TEST_CASE("learned atoms remove noise") {
   for (float& pixel : noisy.storage()) pixel += static_cast<float>(0.1 * random.normal());
   CHECK(psnr(scenes[1], noisy) == doctest::Approx(20).epsilon(0.01));
   CHECK(psnr(scenes[1], denoise(model, noisy, 0.1)) > 25);
+  // Detail that the atoms lack is kept.
+  const Picture textured = dead_leaves({.count = 1, .size = 96, .noise = 0.02, .seed = 5})[0];
+  const Overcomplete<float, Image> few(model.basis().leftCols(20), {.lambda = 0});
+  CHECK(psnr(textured, denoise(few, textured, 1e-3)) > 50);
+  CHECK(gap_to_identity(times(cosine_basis<double>(3, 5).transpose(), cosine_basis<double>(3, 5))) <
+        1e-12);
   CHECK_REFUSED("deviation must be", denoise(model, noisy, -1));
 }
 

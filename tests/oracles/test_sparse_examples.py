@@ -58,7 +58,7 @@ def test_sparse_coding_sparsifies_and_denoises(example, penalty):
     assert np.load(out / "basis.npy").shape == (88, 8, 8)
     report = report_of(out)
     psnr = {name: row["PSNR, dB"]["value"] for name, row in report["denoising"].items()}
-    assert psnr["by learned atoms"] > psnr["noisy"] + 4
+    assert psnr["with learned atoms"] > psnr["noisy"] + 4
     assert report["medians"]["gabor_explained"]["basis functions"]["value"] > 0.8
 
 

@@ -18,10 +18,11 @@ namespace striate::detail {
 /// Goldfarb & Idnani (1983) on the lasso's dual. The cost falls at each step, so it ends, and atoms
 /// that depend on each other do no harm.
 ///
-/// One vector y holds a for active atoms and c for the others. When atom j moves by t, y moves by
-/// −t Mⱼ, with M the Gram matrix swept on the active set. Entering or leaving changes M by
+/// One vector y holds c for the atoms that are not active, and Gᵢᵢaᵢ, which has the same units, for
+/// those that are. When atom j moves by t, y moves by −t Mⱼ, with M the Gram matrix swept on the
+/// active set. Entering or leaving changes M by
 ///
-///     −vvᵀ/Mⱼⱼ ∓ 2eⱼeⱼᵀ,   v = Mⱼ ∓ eⱼ.
+///     −vvᵀ/Mⱼⱼ ∓ 2Gⱼⱼeⱼeⱼᵀ,   v = Mⱼ ∓ Gⱼⱼeⱼ.
 ///
 /// So only the v are kept, and a column of M is a weighted sum of them. There is no triangular
 /// solve, and all work is on whole vectors in the first-level cache.
@@ -29,7 +30,13 @@ template <Real Scalar>
 class Pivoting {
  public:
   explicit Pivoting(const Matrix<Scalar>& gram)
-      : gram_(&gram), k_(gram.rows()), y_(k_), m_(k_), open_(k_), energy_(gram.diagonal()) {}
+      : gram_(&gram),
+        k_(gram.rows()),
+        y_(k_),
+        m_(k_),
+        open_(k_),
+        energy_(gram.diagonal()),
+        inverse_(energy_.cwiseInverse()) {}
 
   /// Moves `a` from zero until no correlation is more than `slack` from where it should be. Returns
   /// whether it got there; if not, rounding was in the way. `strongest` is the largest |b|.
@@ -43,6 +50,10 @@ class Pivoting {
     lambda_ = lambda;
     // Each round begins from the true correlations, which mends the last one's rounding.
     Scalar breach = restart(b, a);
+    if (!(cost(b) <= 0)) {
+      std::fill_n(a, k_, 0);
+      breach = restart(b, a);
+    }
     for (int round = 0; round < 16 && !(breach <= slack); ++round) {
       const double before = cost(b);
       kept_ = ConstValues<Scalar>(a, k_);
@@ -95,7 +106,7 @@ class Pivoting {
     };
     const auto write = [&] {
       std::fill_n(a, k_, 0);
-      for (const auto& [j, sign] : active_) a[j] = sign * y_(j) < 0 ? 0 : y_(j);
+      for (const auto& [j, sign] : active_) a[j] = sign * y_(j) < 0 ? 0 : y_(j) * inverse_(j);
     };
     resume();
     for (Index moves = 0; moves < 16 * k_; ++moves) {
@@ -127,8 +138,8 @@ class Pivoting {
       Scalar rounding = energy_(j);
       Scalar saving = -way * sign;  // of Σ|a|
       for (const auto& [i, its_sign] : active_) {
-        rounding += m_(i) * m_(i) * energy_(i);
-        saving += way * its_sign * m_(i);
+        rounding += m_(i) * inverse_(i) * m_(i);
+        saving += way * its_sign * m_(i) * inverse_(i);
       }
       const bool spanned = !(m_(j) > 8 * epsilon<Scalar> * rounding);
       if (spanned && !(saving > std::sqrt(epsilon<Scalar>))) return dismiss(j, value);
@@ -151,7 +162,7 @@ class Pivoting {
       value += way * step;
       if (!blocked) {
         if (returns) return;
-        pivot(j, -1, value);
+        pivot(j, -1, value * energy_(j));
         return active_.push_back({j, sign});
       }
       const auto [i, its_sign] = *leaver;
@@ -176,7 +187,7 @@ class Pivoting {
     }
     weighted_sum(terms_, history_.data(), history_.rows(), k_, m_.data());
     m_ = gram_->col(j) - m_;
-    m_(j) -= 2 * (1 - open_(j));
+    m_(j) -= 2 * (1 - open_(j)) * energy_(j);
   }
 
   /// Lets atom j enter (−1) or leave (1), given m = Mⱼ. Its entry of y becomes `value`.
@@ -186,7 +197,7 @@ class Pivoting {
     if (t == history_.cols()) history_.conservativeResize(rows, 2 * t + 64);
     pivots_.push_back({j, 1 / m_(j)});
     Values<Scalar>(&history_(0, t), k_) = m_;
-    history_(j, t) = m_(j) + way;
+    history_(j, t) = m_(j) + way * energy_(j);
     open_(j) = way > 0 ? 1 : 0;
     y_(j) = value;
   }
@@ -195,11 +206,11 @@ class Pivoting {
   Index k_;
   Scalar lambda_ = 0;
   Column y_, m_, kept_;
-  Column open_;             // 1 for the atoms that may enter, else 0
-  Column energy_;           // the diagonal of G
-  Terms active_;            // with their signs
-  Terms pivots_;            // with 1/Mⱼⱼ
-  Matrix<Scalar> history_;  // their v
+  Column open_;              // 1 for the atoms that may enter, else 0
+  Column energy_, inverse_;  // Gᵢᵢ and 1/Gᵢᵢ
+  Terms active_;             // with their signs
+  Terms pivots_;             // with 1/Mⱼⱼ
+  Matrix<Scalar> history_;   // their v
   Terms terms_;
 };
 

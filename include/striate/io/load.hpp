@@ -170,8 +170,7 @@ Model with_prior(const Archive& archive, const typename Model::Domain& domain,
   return Model(first...,
                {from_field<double>(archive.string("lambda")), restore_part<G>(archive, "penalty")},
                restore_part<I>(archive, "inference"), domain,
-               {archive.get<double>("share", 1).transpose(),
-                archive.get<double>("magnitude", 1).transpose()});
+               {archive.get<double>("share", 2), archive.get<double>("magnitude", 2)});
 }
 
 template <Real Scalar, class Domain>
@@ -192,6 +191,7 @@ auto restore_model(const Archive& archive,
   if constexpr (requires { options.duration; }) options.duration = domain.shape.at(0);
   if constexpr (requires { options.exponent; }) {
     read_field(archive.string("z_exponent"), options.exponent);
+    options.baseline = archive.get<double>("baseline", 1).transpose();
   }
   return with_prior<Generative<Link, Domain, G, I>, G, I>(
       archive, domain, Link::of(archive.get<typename Link::Scalar>("basis", 2), options));

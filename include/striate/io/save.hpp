@@ -129,8 +129,8 @@ void store_prior(const auto& model, Archive& archive) {
   archive.strings["lambda"] = to_field(model.sparsity().lambda);
   store_part(model.sparsity().g, "penalty", archive);
   store_part(model.inference(), "inference", archive);
-  archive.put("share", model.activity().share.data(), {model.components()});
-  archive.put("magnitude", model.activity().magnitude.data(), {model.components()});
+  store("share", model.activity().share, archive);
+  store("magnitude", model.activity().magnitude, archive);
 }
 
 template <Real Scalar, class Domain>
@@ -152,6 +152,7 @@ void store_model(const Generative<Link, Rest...>& model, Archive& archive) {
   archive.strings["model"] = Link::name;
   if constexpr (requires { model.link().exponent(); }) {
     archive.strings["z_exponent"] = to_field(model.link().exponent());
+    archive.put("baseline", model.link().baseline().data(), {model.basis().rows()});
   }
   store("basis", model.basis(), archive);
   store_prior(model, archive);

@@ -19,8 +19,9 @@ namespace striate {
 template <Real Scalar>
 struct Tally {
   double cost = 0;
-  Vector<double> uses, magnitude;  ///< Of each unit: its codes that are not zero, and Σ|a|.
-  Matrix<Scalar> slope;            ///< Of the cost by the basis, or empty if it was not asked for.
+  /// k×2: the number of each unit's positive and of its negative codes, and their Σ|a|.
+  Matrix<double> uses, magnitude;
+  Matrix<Scalar> slope;  ///< Of the cost by the basis, or empty if it was not asked for.
 
   void operator+=(const Tally& other) {
     cost += other.cost;
@@ -30,12 +31,18 @@ struct Tally {
   }
 
   void count(ConstTile<Scalar> codes) {
-    const Index k = uses.size();
-    for (const Scalar* a = codes.data(); a < codes.data() + codes.size(); a += k) {
-      STRIATE_SIMD
-      for (Index i = 0; i < k; ++i) {
-        uses.data()[i] += a[i] != 0 ? 1 : 0;
-        magnitude.data()[i] += double{std::abs(a[i])};
+    const Index k = uses.rows();
+    for (const Index side : {0, 1}) {
+      double* number = &uses(0, side);
+      double* sum = &magnitude(0, side);
+      const Scalar sign = side == 0 ? 1 : -1;
+      for (const Scalar* a = codes.data(); a < codes.data() + codes.size(); a += k) {
+        STRIATE_SIMD
+        for (Index i = 0; i < k; ++i) {
+          const double size = sign * a[i];
+          number[i] += size > 0 ? 1 : 0;
+          sum[i] += size > 0 ? size : 0;
+        }
       }
     }
   }
@@ -83,10 +90,11 @@ double root_mean_square(const auto& source) {
   const auto squares = reduce<Scalar>(
       source, 0.0, [](ConstTile<Scalar> x, Index, double& sum) { sum += double{dot(x, x)}; },
       std::max<Index>((1 << 16) / width, 1));
-  require(std::isfinite(squares), "the samples are too large to square: rescale them");
   const double size =
       std::sqrt(squares / static_cast<double>(source.count()) / static_cast<double>(width));
-  require(size > 1e-15, "the samples are all zero, or too small to square");
+  require(size >= 1e-15 && size <= 1e15,
+          "the samples are all zero, or need rescaling: their root mean ",
+          "square must be from 1e-15 to 1e15, but is ", size);
   return size;
 }
 
@@ -127,6 +135,7 @@ class Coding {
     };
     stride_ = std::lround(static_cast<double>(count_) / std::numbers::phi);
     while (std::gcd(stride_, count_) != 1) ++stride_;
+    if constexpr (requires { Link::suit(source, options_); }) Link::suit(source, options_);
     sparsity_ = objective.suited(Link::quadratic ? size : 1);
 
     std::optional<Index> units = setup.components;
@@ -140,12 +149,13 @@ class Coding {
       detail::require(!setup.dimensions, "a model of ", Link::name, " has no dimensions to choose");
       units = units.value_or(Link::usual_units(domain_.shape));
     } else if (!units || setup.dimensions) {
+      detail::require(count_ >= 2, "one sample has no rank to go by: give components alone");
       find_span<detail::Rounding<Source, Scalar>>(moments<Scalar>(source), setup.dimensions);
       units = units.value_or(2 * setup.dimensions.value_or(*rank_));
     }
-    detail::require_memory(
-        16 * sizeof(Scalar) * static_cast<double>(rows) * static_cast<double>(*units),
-        detail::text("learning ", *units, " atoms of ", rows, " values"));
+    const auto k = static_cast<double>(*units);
+    detail::require_memory(sizeof(Scalar) * k * (16 * static_cast<double>(rows) + 2 * k),
+                           detail::text("learning ", *units, " atoms of ", rows, " values"));
     start_ = start != nullptr ? *start : Matrix<Scalar>::Zero(rows, *units);
   }
 
@@ -191,7 +201,7 @@ class Coding {
   [[nodiscard]] Tally<Scalar> pass(const Matrix<Scalar>& basis, const auto& inference, Index first,
                                    Index count, bool with_slope) const {
     const Posterior<Link, G> posterior(Link::of(basis, options_), sparsity_, inference);
-    const Vector<double> none = Vector<double>::Zero(basis.cols());
+    const Matrix<double> none = Matrix<double>::Zero(basis.cols(), 2);
     const auto kernel = [&, a = RowMatrix<Scalar>(), errors = RowMatrix<Scalar>()](
                             ConstTile<Scalar> x, Index /*first*/, Tally<Scalar>& tally) mutable {
       a.resize(x.rows(), posterior.link.codes(width_));
@@ -214,17 +224,23 @@ class Coding {
                                                       Report& report) const {
     const auto& [basis, inference, tally, reseeded] = learned;
     const Index k = basis.cols();
-    const Vector<double> weights = tally.magnitude.array() + 1e-100;
+    const Vector<double> weights = tally.magnitude.rowwise().sum().array() + 1e-100;
     const Arrangement form = by_variance<double>(
         basis.template cast<double>() * weights.asDiagonal(), sparsity_.is_even());
     const Index codes = count_ * (frames() + basis.rows() / frame_ - 1);  // of each unit
     Matrix<Scalar> arranged(basis.rows(), k);
-    Activity activity{Vector<double>(k), Vector<double>(k)};
+    Activity activity{tally.uses, tally.magnitude};
     for (Index place = 0; const Index unit : form.order) {
-      arranged.col(place) = static_cast<Scalar>(form.signs.data()[unit]) * basis.col(unit);
-      activity.share(place) = tally.uses(unit) / static_cast<double>(codes);
-      activity.magnitude(place++) = tally.magnitude(unit) / std::max(tally.uses(unit), 1.0);
-      report.uses.push_back(static_cast<Index>(tally.uses(unit)));
+      const int sign = form.signs.data()[unit];
+      arranged.col(place) = static_cast<Scalar>(sign) * basis.col(unit);
+      for (const Index side : {0, 1}) {
+        const Index was = sign > 0 ? side : 1 - side;
+        activity.share(place, side) = tally.uses(unit, was) / static_cast<double>(codes);
+        activity.magnitude(place, side) =
+            tally.magnitude(unit, was) / std::max(tally.uses(unit, was), 1.0);
+      }
+      report.uses.push_back(static_cast<Index>(tally.uses.row(unit).sum()));
+      ++place;
     }
     report.reseeded = reseeded;
     report.rank = rank_;

@@ -178,11 +178,11 @@ class Factoring : detail::Views<Domain> {
     const Index k = units.cols();
     detail::require(wanted_.value_or(k) == k, "components is ", wanted_.value_or(k),
                     ", but the samples have rank ", k);
-    Activity activity{Vector<double>::Ones(k), Vector<double>(k)};
+    Activity activity{Matrix<double>::Constant(k, 2, 0.5), Matrix<double>(k, 2)};
     for (Index i = 0; i < k; ++i) {
       const double size = detail::norm(units.col(i));
-      activity.magnitude(i) =
-          size / std::sqrt(2 * this->styles);  // of a Laplacian with that energy
+      // That of a Laplacian with this energy.
+      activity.magnitude.row(i).setConstant(size / std::sqrt(2 * this->styles));
       detail::scale(units.col(i), std::copysign(1 / size, detail::peak(units.col(i))));
     }
     report.dimensions = width();

@@ -30,6 +30,11 @@ struct GeneralisedGaussian {
   [[nodiscard]] double scale() const { return std::sqrt(gamma(1) / gamma(3)); }
   [[nodiscard]] double mean_absolute() const { return scale() * gamma(2) / gamma(1); }
 
+  /// E log|y|. The difference stands for the digamma function.
+  [[nodiscard]] double mean_log() const {
+    return std::log(scale()) + std::log(gamma(1 + 1e-5) / gamma(1 - 1e-5)) / 2e-5;
+  }
+
   /// log p(0).
   [[nodiscard]] double log_peak() const { return std::log(exponent / (2 * scale() * gamma(1))); }
 

@@ -28,10 +28,11 @@ inline Index inference_rows(Index frames) { return std::max<Index>(64 / frames, 
 
 }  // namespace detail
 
-/// How each unit was used in a fit. New codes are drawn to match.
+/// How each unit was used in a fit: k×2, for its positive codes and for its negative ones. New
+/// codes are drawn to match.
 struct Activity {
-  Vector<double> share{};      ///< Of its codes that were not zero.
-  Vector<double> magnitude{};  ///< The mean of those.
+  Matrix<double> share{};      ///< Of all its codes.
+  Matrix<double> magnitude{};  ///< Their mean.
 };
 
 /// A model in which sparse codes make each sample through a link. No filter recovers the codes, so
@@ -68,10 +69,16 @@ class Generative {
     require(volume(shape()) == basis().rows() && (!over_time || shape()[0] == atoms.lags()),
             "the basis has ", basis().rows(), " rows, which is not the shape of its domain");
     auto& [share, magnitude] = activity_;
-    if (share.size() == 0) share = magnitude = Vector<double>::Ones(components());
-    require(share.size() == components() && magnitude.size() == components() &&
-                detail::all_finite(share) && detail::all_finite(magnitude),
-            "the activity needs a finite share and magnitude for each unit");
+    if (share.size() == 0) {
+      magnitude.setOnes(components(), 2);
+      share = magnitude / 2;
+      if (!sparsity.allows(-1)) share.col(1).setZero();
+    }
+    const auto suits = [&](const Matrix<double>& x) {
+      return x.rows() == components() && x.cols() == 2 && detail::all_finite(x);
+    };
+    require(suits(share) && suits(magnitude),
+            "the activity needs k×2 finite shares and magnitudes");
   }
 
   /// The same model with another cost or another inference.
@@ -95,7 +102,10 @@ class Generative {
   /// Prepares the options of a fit that starts from this model.
   void resume(Options& options) const {
     if constexpr (over_time) options.duration = link().lags();
-    if constexpr (requires { options.exponent; }) options.exponent = link().exponent();
+    if constexpr (requires { options.exponent; }) {
+      options.exponent = link().exponent();
+      options.baseline = link().baseline();
+    }
   }
 
   /// The codes, N×k. Over time, a sample of T frames has a row of (T + R − 1) × k: see `Atoms`.
@@ -212,15 +222,11 @@ class Generative {
     return link().codes(values);
   }
 
-  /// Its sign is one that the penalty allows.
   Scalar draw(Index unit, Random& random) const {
-    if (random.uniform() >= activity_.share(unit)) return 0;
-    const auto size = static_cast<Scalar>(-random.sign() * activity_.magnitude(unit) *
-                                          std::log(random.uniform()));
-    const Scalar none = 0;
-    Scalar allowed = 0;
-    sparsity().descend(&size, &none, 1, none, &allowed);
-    return allowed != 0 ? size : -size;
+    const double chance = random.uniform() - activity_.share(unit, 0);
+    if (chance >= activity_.share(unit, 1)) return 0;
+    const double mean = chance < 0 ? activity_.magnitude(unit, 0) : -activity_.magnitude(unit, 1);
+    return static_cast<Scalar>(-mean * std::log(random.uniform()));
   }
 
   Posterior<Link, G> posterior_;

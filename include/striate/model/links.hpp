@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "striate/inference/atoms.hpp"
 #include "striate/model/domain.hpp"
@@ -54,39 +55,70 @@ struct Convolution : Atoms<Scalar> {
   static Index usual_units(const Shape& unit) { return 2 * volume(unit) / unit[0]; }
 };
 
-/// uᵢ = σᵢzᵢ with σ = exp(Bv), where the z are independent generalised Gaussians of unit variance
-/// (Karklin & Lewicki 2003). The misfit is −log p(u | v) = Σᵢ |uᵢ/(cσᵢ)|^q + log σᵢ − log p(0).
+/// uᵢ = σᵢzᵢ with σ = σ₀ exp(Bv), where the z are independent generalised Gaussians of unit
+/// variance (Karklin & Lewicki 2003). The misfit is −log p(u | v) = Σᵢ |uᵢ/(cσᵢ)|^q + log σᵢ − log
+/// p(0).
 template <Real Scalar>
 class Modulation : public Atoms<Scalar> {
  public:
   struct Options {
     Shape shape{};
     double exponent = 1;  ///< q: 1 for Laplacian z, and 2 for Gaussian.
+    /// σ₀. By default a fit matches each response's mean log|u|. Even at unit variance that is not
+    /// σ₀ = 1, and columns of B would be spent on the difference.
+    Vector<double> baseline{};
   };
   static constexpr const char* name = "variance components";
   static constexpr bool quadratic = false;
 
-  /// B, responses × k.
-  Modulation(const Dense auto& basis, double exponent = 1)  // NOLINT(google-explicit-constructor)
-      : Atoms<Scalar>(basis.template cast<Scalar>(), 1), z_{exponent} {
+  /// B, responses × k. Without a baseline, σ₀ is 1.
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Modulation(const Dense auto& basis, double exponent = 1, Vector<double> baseline = {})
+      : Atoms<Scalar>(basis.template cast<Scalar>(), 1),
+        z_{exponent},
+        baseline_(std::move(baseline)) {
     detail::require(exponent >= z_.smallest_exponent && exponent <= z_.largest_exponent,
                     "the exponent must be from 0.1 to 8, but is ", exponent);
+    if (baseline_.size() == 0) baseline_.setOnes(basis.rows());
+    detail::require(baseline_.size() == basis.rows() &&
+                        (baseline_.array() > 1e-30 && baseline_.array() < 1e30).all(),
+                    "the baseline needs a positive scale for each of the ", basis.rows(),
+                    " responses");
     scale_ = z_.scale();
-    log_peak_ = z_.log_peak();
+    inverse_ = (scale_ * baseline_).cwiseInverse().template cast<Scalar>();
+    constant_ = (baseline_.array().log() - z_.log_peak()).sum();
   }
 
   static Modulation of(const Matrix<Scalar>& basis, const Options& options) {
-    return {basis, options.exponent};
+    return {basis, options.exponent, options.baseline};
   }
   static Shape unit_shape(const Shape& sample, const Options& /*options*/) { return sample; }
   static Index usual_units(const Shape& unit) { return std::clamp<Index>(volume(unit) / 4, 1, 30); }
+
+  /// Finds the baseline, from the responses that are not zero.
+  static void suit(const auto& source, Options& options) {
+    if (options.baseline.size() > 0) return;
+    const Matrix<double> sums = reduce<Scalar>(
+        source, Matrix<double>::Zero(2, volume(source.shape())).eval(),
+        [](ConstTile<Scalar> u, Index /*first*/, Matrix<double>& sum) {
+          const RowMatrix<Scalar> present = (u.array() != 0).template cast<Scalar>();
+          const RowMatrix<Scalar> logs = (u.array().abs() + (1 - present.array())).log();
+          sum.row(0) += logs.colwise().sum().template cast<double>();
+          sum.row(1) += present.colwise().sum().template cast<double>();
+        });
+    const double offset = GeneralisedGaussian{options.exponent}.mean_log();
+    options.baseline =
+        (sums.row(0).array() / sums.row(1).array().max(1) - offset).exp().transpose();
+  }
+
   [[nodiscard]] double exponent() const { return z_.exponent; }
+  [[nodiscard]] const Vector<double>& baseline() const { return baseline_; }
 
   double compare(const Scalar* u, Scalar* prediction, Index count) const {
     auto p = detail::Values<Scalar>(prediction, count).array();
-    // A response counts as at least 0.001, or a blank sample would drive σ to zero.
-    const auto size = detail::ConstValues<Scalar>(u, count).array().abs().max(Scalar(1e-3)) *
-                      static_cast<Scalar>(1 / scale_);
+    // A response counts as at least σ₀/1000, or a blank sample would drive σ to zero.
+    const auto size = (detail::ConstValues<Scalar>(u, count).array().abs() * inverse_.array())
+                          .max(static_cast<Scalar>(1e-3 / scale_));
     const auto q = static_cast<Scalar>(z_.exponent);
     const double logs = detail::sum(prediction, count);
     if (q == 1) {
@@ -96,18 +128,22 @@ class Modulation : public Atoms<Scalar> {
     }
     const double powers = detail::sum(prediction, count);
     detail::scale(prediction, count, -q, Scalar{1});
-    return logs + powers - static_cast<double>(count) * log_peak_;
+    return logs + powers + constant_;
   }
 
   void emit(Scalar* prediction, Index count, Random* random) const {
-    for (Scalar* p = prediction; p < prediction + count; ++p) {
-      *p = std::exp(*p) * static_cast<Scalar>(random != nullptr ? scale_ * z_.draw(*random) : 1);
+    for (Index i = 0; i < count; ++i) {
+      const double z = random != nullptr ? scale_ * z_.draw(*random) : 1;
+      prediction[i] =
+          std::exp(prediction[i]) * static_cast<Scalar>(z * baseline_(i % baseline_.size()));
     }
   }
 
  private:
   GeneralisedGaussian z_;
-  double scale_ = 1, log_peak_ = 0;
+  Vector<double> baseline_;
+  Vector<Scalar> inverse_;  // 1/(cσ₀)
+  double scale_ = 1, constant_ = 0;
 };
 
 }  // namespace striate

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include "striate/data/blocks.hpp"
@@ -144,18 +145,42 @@ Reconstruction<Clip> reconstruct(const Convolutional<Scalar, Video, G, I>& model
   return detail::overlap<Clip>(model, finish, all, all.clips()[0].size, stride.value_or(shape[1]));
 }
 
+/// The orthonormal cosine transform of patches, with a function in each column.
+template <Real Scalar = float>
+Matrix<Scalar> cosine_basis(Index height, Index width) {
+  const auto wave = [](Index frequency, Index place, Index extent) {
+    const auto n = static_cast<double>(extent);
+    return std::sqrt((frequency == 0 ? 1 : 2) / n) *
+           std::cos(std::numbers::pi * static_cast<double>(frequency * (2 * place + 1)) / (2 * n));
+  };
+  detail::require(std::min(height, width) >= 1, "a patch needs a height and a width of at least 1");
+  auto basis = detail::allocate<Matrix<Scalar>>(height * width, height * width);
+  for (Index j = 0; j < basis.cols(); ++j) {
+    for (Index i = 0; i < basis.rows(); ++i) {
+      basis(i, j) = static_cast<Scalar>(wave(j / width, i / width, height) *
+                                        wave(j % width, i % width, width));
+    }
+  }
+  return basis;
+}
+
 /// Removes white noise of a known deviation from pixels as they are. Each patch keeps its mean, and
-/// the atoms that a pursuit finds above what noise alone would reach, deviation · √(2 log k)
-/// (Donoho & Johnstone 1994). Atoms that were learned without a whitening filter serve best.
+/// what a pursuit finds above the reach of noise alone, deviation · √(2 log k) (Donoho & Johnstone
+/// 1994). The pursuit has the cosines too, since learned atoms may lack detail that is weak.
 template <Real Scalar, class G, class I>
 Picture denoise(const Overcomplete<Scalar, Image, G, I>& model, const Tensor auto& image,
                 double deviation, Index stride = 1) {
   detail::require(deviation >= 0 && deviation <= 1e15,
                   "the noise's deviation must be from 0 to 1e15, but is ", deviation);
-  const Sparsity<Abs> threshold{deviation * std::sqrt(2 * std::log(model.components()))};
+  const Index d = model.basis().rows();
+  Matrix<Scalar> atoms(d, model.components() + d);
+  atoms << model.basis(), cosine_basis<Scalar>(model.shape()[0], model.shape()[1]);
+  const double threshold = deviation * std::sqrt(2 * std::log(std::max(model.components(), d)));
+  const Overcomplete<Scalar, Image, Abs, Pursuit> both(atoms, {threshold}, {4 * d},
+                                                       {model.shape()});
   Preprocessing steps = Preprocessing::none();
   steps.remove_mean = true;
-  return detail::reconstruct(model.with(threshold, Pursuit{}), image, steps, stride).decoded;
+  return detail::reconstruct(both, image, steps, stride).decoded;
 }
 
 /// The peak signal-to-noise ratio in decibels, for pixels that range over `peak`.

@@ -39,14 +39,17 @@ struct Sparsity<G, void> {
     return settled;
   }
 
+  /// Whether a code may have this value.
+  [[nodiscard]] bool allows(double a) const {
+    const double none = 0;
+    double nearest = 0;
+    descend(&a, &none, 1, none, &nearest);
+    return nearest == a;
+  }
+
   /// Whether codes may change their signs at no cost.
   [[nodiscard]] bool is_even() const {
-    const auto facts = [&](double a) {
-      const double none = 0;
-      double allowed = 0;
-      descend(&a, &none, 1, none, &allowed);
-      return std::pair(cost(&a, 1), std::abs(allowed));
-    };
+    const auto facts = [&](double a) { return std::pair(cost(&a, 1), allows(a)); };
     return facts(0.03) == facts(-0.03) && facts(1) == facts(-1) && facts(30) == facts(-30);
   }
 

@@ -81,7 +81,7 @@ struct Alternating {
       }
       move(tally.slope, angle(state, batches, limits), state);
       problem.constrain(state.basis);
-      uses += tally.uses;
+      uses += tally.uses.rowwise().sum();
       done += size;
     }
     judge(cost / static_cast<double>(count), limits, state);
@@ -126,13 +126,17 @@ struct Alternating {
       auto slope = slopes.col(unit);
       auto velocity = state.velocity.col(unit);
       detail::add_scaled(-detail::dot(atom, slope), atom, slope);
-      const double size = slope.template cast<double>().norm();
-      state.power(unit) += (1 - memory) * (size * size - state.power(unit));
-      state.weight(unit) += (1 - memory) * (1 - state.weight(unit));
       detail::scale(velocity, momentum);
-      if (size > 0) {
-        detail::add_scaled((1 - momentum) * std::sqrt(state.weight(unit) / state.power(unit)),
-                           slope, velocity);
+      if (const double size = slope.template cast<double>().norm(); size > 0) {
+        // A slope counts as at most 4 usual ones, or one wild sample would stop all learning.
+        double& power = state.power(unit);
+        double& weight = state.weight(unit);
+        if (weight < 0.02) power = std::min(power, 16 * weight * size * size);  // it came first
+        const double kept = weight > 0 ? std::min(size, 4 * std::sqrt(power / weight)) : size;
+        power += (1 - memory) * (kept * kept - power);
+        weight += (1 - memory) * (1 - weight);
+        detail::add_scaled((1 - momentum) * kept / size * std::sqrt(weight / power), slope,
+                           velocity);
       }
       detail::add_scaled(-angle, velocity, atom);
     }
