@@ -49,7 +49,7 @@ int main(int argc, char** argv) {
         [&](const auto& images, const auto& how) { return shifted_patches(images, how, moves); });
     const Index side = training.shape()[1];
     const Index area = side * side;
-    const Index k = command.components().value_or(area * 25 / 18);
+    const Index k = command.components().value_or(usual_atoms(side));
     const Index m = command.dimensions().value_or(moves.count() * 2 / 3);
     const auto fit =
         command

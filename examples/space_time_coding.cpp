@@ -20,10 +20,7 @@ namespace {
 void add_raster(Results& results, const Method::Fitted& model, const Rows& x) {
   const Index k = model.components();
   const auto lags = static_cast<double>(model.shape()[0]);
-  Index shown = 0;
-  const Vector<float> contrasts = x.rowwise().norm();
-  (contrasts.array() - contrasts.mean()).abs().minCoeff(&shown);
-  const Rows codes = model.encode(x.row(shown));
+  const Rows codes = model.encode(x.row(row_of_contrast(x, 0.6)));
   std::vector<Series> spikes{{"positive", dots, {}, {}}, {"negative", dots, {}, {}}};
   for (Index j = 0; j < codes.size(); ++j) {
     if (codes(j) == 0) continue;
@@ -60,7 +57,7 @@ int main(int argc, char** argv) {
     const auto fit =
         command
             .estimator<Method>({.model = {.duration = duration}, .objective = {command.lambda}},
-                               side * side * 25 / 18)
+                               usual_atoms(side))
             .fit(samples);
     const auto& model = fit.model;
     const auto basis = basis_pictures(model);

@@ -46,10 +46,9 @@ void code_images(const Command& command, const Photographs& photographs, const E
   const Index side = samples.shape()[0];
   detail::require(side >= 2, "--patch must be at least 2");
   detail::require(extras.noise >= 1e-3 && extras.noise <= 1, "--noise must be from 0.001 to 1");
-  const auto fit = command
-                       .estimator<Method<float, Image, G>>({.objective = {command.lambda}},
-                                                           side * side * 25 / 18)
-                       .fit(samples);
+  const auto fit =
+      command.estimator<Method<float, Image, G>>({.objective = {command.lambda}}, usual_atoms(side))
+          .fit(samples);
   const auto& model = fit.model;
   add_basis(results, model, "Basis functions, by falling use.");
 

@@ -25,7 +25,19 @@ Rows some_of(const auto& source, Index most) {
   return x;
 }
 
+/// As overcomplete as 200 atoms of 12×12.
+inline Index usual_atoms(Index side) { return side * side * 25 / 18; }
+
 Column column_of(const auto& values) { return {values.data(), values.data() + values.size()}; }
+
+/// The row whose contrast is above that of this share of the rows.
+inline Index row_of_contrast(const Rows& x, double share) {
+  const striate::Vector<float> contrasts = x.rowwise().norm();
+  const auto wanted = static_cast<float>(*striate::quantile(column_of(contrasts), share).value);
+  Index row = 0;
+  (contrasts.array() - wanted).abs().minCoeff(&row);
+  return row;
+}
 
 inline Column counting(Index count) {
   return column_of(
@@ -58,8 +70,7 @@ Pixels side_by_side(const std::vector<Pixels>& all, float black, float white) {
   return joined;
 }
 
-/// Shows a reconstruction's halves in one shading, and reports the share of the energy that it
-/// keeps.
+/// Puts a reconstruction beside its input, in one shading, and reports its quality.
 template <class Pixels>
 Pixels compared(Results& results, const striate::Reconstruction<Pixels>& whole) {
   const auto seen = Eigen::ArrayXf::Map(whole.seen.data(), std::ssize(whole.seen));
@@ -85,11 +96,7 @@ void add_sparsification(Results& results, const auto& model, const Rows& x) {
                     "kurtosis of the codes", kurtosis(codes), above_control(1.5),
                     "of the responses", kurtosis(forward)});
 
-  // A patch of middling to high contrast.
-  const striate::Vector<float> contrasts = x.rowwise().norm();
-  const auto wanted = static_cast<float>(*striate::quantile(column_of(contrasts), 0.8).value);
-  Index shown = 0;
-  (contrasts.array() - wanted).abs().minCoeff(&shown);
+  const Index shown = row_of_contrast(x, 0.8);
   const double top = 1.1 * double{std::max({forward.row(shown).cwiseAbs().maxCoeff(),
                                             codes.row(shown).cwiseAbs().maxCoeff(), 1e-9F})};
   const Index k = model.components();

@@ -74,15 +74,12 @@ template <class Model, class Objective,
            SolverFor<Solver, typename Model::template Problem<Objective>>
 class Estimator {
   using Problem = typename Model::template Problem<Objective>;
-  static auto outcome(const Solver& solver, const Problem& problem, Report& report,
-                      decltype(solver.start(problem, {}))& state)
-      -> decltype(problem.finish(solver.conclude(problem, state), report));
 
  public:
   using Scalar = typename Model::Scalar;
   using Options = EstimatorOptions<Model, Objective, Solver>;
   /// `Model`. A generative one gains the objective's penalty and the solver's inference.
-  using Fitted = typename decltype(std::function{outcome})::result_type;
+  using Fitted = detail::FittedBy<Solver, Problem>;
 
   Estimator() = default;
 

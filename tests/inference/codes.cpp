@@ -99,7 +99,11 @@ TEST_CASE("the network follows its equation, and settles where the drive is bala
 TEST_CASE("the network finds the lasso's cost") {
   const Overcomplete<float> model(unit_atoms(30, 80, 1), {.lambda = 0.3});
   const Exact x = Random(2).normal<double>(100, 30);
-  CHECK(gap(model.with(model.sparsity(), Dynamics{}).cost(x), model.cost(x)) < 1e-3);
+  for (const float length : {1.0F, 1e-5F, 1e5F}) {
+    const Overcomplete<float, Signals, Abs, Dynamics> network(length * model.basis(),
+                                                              {0.3 * length});
+    CHECK(gap(network.cost(x), model.cost(x)) < 1e-3);
+  }
 }
 
 TEST_CASE("convolution, its adjoint and its Hebbian product are those of the matrix") {

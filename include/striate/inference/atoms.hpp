@@ -51,9 +51,8 @@ class Atoms {
   }
 
   [[nodiscard]] const Matrix<Scalar>& basis() const { return basis_; }
-  [[nodiscard]] const Matrix<Scalar>& frames() const {
-    return lags_ == 1 ? basis_ : frames_;
-  }  ///< M
+  /// M.
+  [[nodiscard]] const Matrix<Scalar>& frames() const { return lags_ == 1 ? basis_ : frames_; }
   [[nodiscard]] Index units() const { return basis_.cols(); }
   [[nodiscard]] Index lags() const { return lags_; }
   [[nodiscard]] Index frame() const { return basis_.rows() / lags_; }

@@ -15,8 +15,8 @@ namespace striate {
 struct Lasso {
   /// Those conditions hold within this share of λ, or as nearly as rounding allows.
   double tolerance = 1e-4;
-  Index rounds =
-      10'000;  ///< Of coordinate descent, at most. It serves over time, and after rounding.
+  /// Of coordinate descent, at most. That serves over time, and where rounding stops the pivots.
+  Index rounds = 10'000;
 
   void check() const {
     detail::require_tolerance(tolerance);

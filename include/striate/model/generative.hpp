@@ -144,8 +144,7 @@ class Generative {
     return x;
   }
 
-  /// The cost of each sample at its codes. On the training samples, their mean is the report's
-  /// objective.
+  /// The cost of each sample at its codes. On the training samples, their mean is the objective.
   [[nodiscard]] Vector<double> cost(const Samples<Scalar> auto& samples) const {
     const auto& source = as_source(samples);
     const Index codes = codes_of(source);
@@ -176,7 +175,7 @@ class Generative {
     return ConstTile<Scalar>(path.data(), std::ssize(path) / a.size(), a.size());
   }
 
-  /// New samples, without the noise of a superposition. Each code is zero or else Laplacian, as its
+  /// New samples, without the noise of a superposition. Each code is zero or exponential, as its
   /// unit's activity says. Over time they have `frames` frames, by default those of a unit.
   [[nodiscard]] RowMatrix<Scalar> sample(Index count, std::uint64_t seed = 0,
                                          std::optional<Index> frames = {}) const {

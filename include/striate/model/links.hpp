@@ -56,8 +56,9 @@ struct Convolution : Atoms<Scalar> {
 };
 
 /// uᵢ = σᵢzᵢ with σ = σ₀ exp(Bv), where the z are independent generalised Gaussians of unit
-/// variance (Karklin & Lewicki 2003). The misfit is −log p(u | v) = Σᵢ |uᵢ/(cσᵢ)|^q + log σᵢ − log
-/// p(0).
+/// variance (Karklin & Lewicki 2003). The misfit is
+///
+///     −log p(u | v) = Σᵢ |uᵢ/(cσᵢ)|^q + log σᵢ − log p(z = 0).
 template <Real Scalar>
 class Modulation : public Atoms<Scalar> {
  public:

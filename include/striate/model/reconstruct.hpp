@@ -128,8 +128,7 @@ Reconstruction<Picture> reconstruct(const Overcomplete<Scalar, Image, G, I>& mod
   return detail::reconstruct(model, image, model.domain().preprocessing, stride);
 }
 
-/// The same for a clip. Each patch is coded through all its frames, and by default they do not
-/// overlap.
+/// The same for a clip. Each patch is coded through all frames. By default none overlap.
 template <Real Scalar, class G, class I>
 Reconstruction<Clip> reconstruct(const Convolutional<Scalar, Video, G, I>& model,
                                  const Tensor auto& clip, std::optional<Index> stride = {}) {

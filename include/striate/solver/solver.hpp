@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "striate/core/report.hpp"
 #include "striate/model/average.hpp"
@@ -37,6 +38,16 @@ template <class P>
 concept ContrastProblem = FilterProblem<P> && TwoSided<typename P::Objective, typename P::Scalar>;
 
 namespace detail {
+
+template <class S, class Problem>
+using StateOf = decltype(std::declval<const S&>().start(std::declval<const Problem&>(), Limits{}));
+
+/// The model that a problem makes of a solver's result.
+template <class S, class Problem>
+using FittedBy = decltype(std::declval<const Problem&>().finish(
+    std::declval<const S&>().conclude(std::declval<const Problem&>(),
+                                      std::declval<StateOf<S, Problem>&>()),
+    std::declval<Report&>()));
 
 /// The precision that is fastest for early passes. With few dimensions, the products are too small
 /// a part of a pass for bfloat16 to pay.
