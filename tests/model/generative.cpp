@@ -192,7 +192,7 @@ TEST_CASE("planted patterns of variance are recovered, and independent responses
   const auto scaled =
       best_fit<KarklinLewicki>({.components = 4}, exact(u) * scales.asDiagonal()).model;
   CHECK(matches(truth, exact(scaled.basis())).minCoeff() > 0.97);
-  CHECK(gap(scaled.link().baseline().cwiseQuotient(scales), Exact::Ones(100, 1)) < 0.12);
+  CHECK(gap(exact(scaled.link().baseline()).cwiseQuotient(scales), Exact::Ones(100, 1)) < 0.12);
 
   const auto gain = [](const auto& model, const auto& held_out) {
     return (model.with(model.sparsity(), Dynamics{.steps = 0}).cost(held_out) -
@@ -266,7 +266,7 @@ TEST_CASE("generative models come back from a file with their penalty and infere
   const Video video{{4, 3, 3}, {.temporal_filter = temporal_whitening()}};
   const auto again = check(Convolutional<float, Video>({basis, 4}, {0.3}, {}, video));
   CHECK(again.domain().preprocessing.temporal_filter == temporal_whitening());
-  check(VarianceComponents<float>({basis, 1.5, Vector<double>::LinSpaced(36, 1, 2)}, {0.3}));
+  check(VarianceComponents<float>({basis, 1.5, Vector<float>::LinSpaced(36, 1, 2)}, {0.3}));
   check(Bilinear<float>(unit_atoms(24, 9, 1).cast<float>(), unit_atoms(2, 3, 2).cast<float>(),
                         {0.1}));
 }

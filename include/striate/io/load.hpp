@@ -191,7 +191,7 @@ auto restore_model(const Archive& archive,
   if constexpr (requires { options.duration; }) options.duration = domain.shape.at(0);
   if constexpr (requires { options.exponent; }) {
     read_field(archive.string("z_exponent"), options.exponent);
-    options.baseline = archive.get<double>("baseline", 1).transpose();
+    options.baseline = archive.get<typename Link::Scalar>("baseline", 1).transpose();
   }
   return with_prior<Generative<Link, Domain, G, I>, G, I>(
       archive, domain, Link::of(archive.get<typename Link::Scalar>("basis", 2), options));

@@ -67,27 +67,28 @@ class Modulation : public Atoms<Scalar> {
     double exponent = 1;  ///< q: 1 for Laplacian z, and 2 for Gaussian.
     /// σ₀. By default a fit matches each response's mean log|u|. Even at unit variance that is not
     /// σ₀ = 1, and columns of B would be spent on the difference.
-    Vector<double> baseline{};
+    Vector<Scalar> baseline{};
   };
   static constexpr const char* name = "variance components";
   static constexpr bool quadratic = false;
 
   /// B, responses × k. Without a baseline, σ₀ is 1.
   // NOLINTNEXTLINE(google-explicit-constructor)
-  Modulation(const Dense auto& basis, double exponent = 1, Vector<double> baseline = {})
+  Modulation(const Dense auto& basis, double exponent = 1, Vector<Scalar> baseline = {})
       : Atoms<Scalar>(basis.template cast<Scalar>(), 1),
         z_{exponent},
         baseline_(std::move(baseline)) {
     detail::require(exponent >= z_.smallest_exponent && exponent <= z_.largest_exponent,
                     "the exponent must be from 0.1 to 8, but is ", exponent);
     if (baseline_.size() == 0) baseline_.setOnes(basis.rows());
-    detail::require(baseline_.size() == basis.rows() &&
-                        (baseline_.array() > 1e-30 && baseline_.array() < 1e30).all(),
-                    "the baseline needs a positive scale for each of the ", basis.rows(),
-                    " responses");
+    detail::require(
+        baseline_.size() == basis.rows() &&
+            (baseline_.array() > Scalar(1e-30) && baseline_.array() < Scalar(1e30)).all(),
+        "the baseline needs a positive scale for each of the ", basis.rows(), " responses");
     scale_ = z_.scale();
-    inverse_ = (scale_ * baseline_).cwiseInverse().template cast<Scalar>();
-    constant_ = (baseline_.array().log() - z_.log_peak()).sum();
+    inverse_ = (static_cast<Scalar>(scale_) * baseline_).cwiseInverse();
+    constant_ = -static_cast<double>(basis.rows()) * z_.log_peak();
+    for (const double sigma : baseline_) constant_ += std::log(sigma);
   }
 
   static Modulation of(const Matrix<Scalar>& basis, const Options& options) {
@@ -99,21 +100,22 @@ class Modulation : public Atoms<Scalar> {
   /// Finds the baseline, from the responses that are not zero.
   static void suit(const auto& source, Options& options) {
     if (options.baseline.size() > 0) return;
-    const Matrix<double> sums = reduce<Scalar>(
-        source, Matrix<double>::Zero(2, volume(source.shape())).eval(),
-        [](ConstTile<Scalar> u, Index /*first*/, Matrix<double>& sum) {
-          const RowMatrix<Scalar> present = (u.array() != 0).template cast<Scalar>();
-          const RowMatrix<Scalar> logs = (u.array().abs() + (1 - present.array())).log();
-          sum.row(0) += logs.colwise().sum().template cast<double>();
-          sum.row(1) += present.colwise().sum().template cast<double>();
-        });
+    const Index width = volume(source.shape());
+    const auto kernel = [&](ConstTile<Scalar> u, Index /*first*/, Matrix<double>& sums) {
+      const RowMatrix<Scalar> present = (u.array() != 0).template cast<Scalar>();
+      const RowMatrix<Scalar> logs = (u.array().abs() + (1 - present.array())).log();
+      sums.row(0) += logs.colwise().sum().template cast<double>();
+      sums.row(1) += present.colwise().sum().template cast<double>();
+    };
+    const auto sums =
+        reduce<Scalar>(source, Matrix<double>(Matrix<double>::Zero(2, width)), kernel);
     const double offset = GeneralisedGaussian{options.exponent}.mean_log();
     options.baseline =
-        (sums.row(0).array() / sums.row(1).array().max(1) - offset).exp().transpose();
+        (sums.row(0).array() / sums.row(1).array().max(1) - offset).exp().template cast<Scalar>();
   }
 
   [[nodiscard]] double exponent() const { return z_.exponent; }
-  [[nodiscard]] const Vector<double>& baseline() const { return baseline_; }
+  [[nodiscard]] const Vector<Scalar>& baseline() const { return baseline_; }
 
   double compare(const Scalar* u, Scalar* prediction, Index count) const {
     auto p = detail::Values<Scalar>(prediction, count).array();
@@ -136,13 +138,13 @@ class Modulation : public Atoms<Scalar> {
     for (Index i = 0; i < count; ++i) {
       const double z = random != nullptr ? scale_ * z_.draw(*random) : 1;
       prediction[i] =
-          std::exp(prediction[i]) * static_cast<Scalar>(z * baseline_(i % baseline_.size()));
+          std::exp(prediction[i]) * static_cast<Scalar>(z) * baseline_(i % baseline_.size());
     }
   }
 
  private:
   GeneralisedGaussian z_;
-  Vector<double> baseline_;
+  Vector<Scalar> baseline_;
   Vector<Scalar> inverse_;  // 1/(cσ₀)
   double scale_ = 1, constant_ = 0;
 };
