@@ -113,7 +113,7 @@ class Estimator {
     if constexpr (requires { start.resume(resumed.options_.model); }) {
       start.resume(resumed.options_.model);
     }
-    if constexpr (requires { resumed.options_.objective = start.sparsity(); }) {
+    if constexpr (requires { Objective(start.sparsity()).lambda; }) {
       if (!options_.objective.lambda) resumed.options_.objective = start.sparsity();
     }
     return resumed.fit(samples, Problem::parameters(start));

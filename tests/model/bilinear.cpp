@@ -63,7 +63,7 @@ TEST_CASE("both least-squares models extrapolate exactly to new contents in a ne
 TEST_CASE("the symmetric fit finds planted styles in noise, and does at least as well as they") {
   const Exact styles = Random(3).normal<double>(2, 6);
   const Exact clean =
-      rendered(Random(1).normal<double>(2 * 8, 3), Random(2).normal<double>(40, 3), styles);
+      rendered(Random(1).normal<double>(2L * 8, 3), Random(2).normal<double>(40, 3), styles);
   const Exact z = clean + 0.3 * Random(4).normal<double>(40, 48);
   const auto [model, report] = TenenbaumFreeman{{.components = 3, .model = {{6, 8}, 2}}}.fit(z);
   CHECK(report.converged());
@@ -74,7 +74,7 @@ TEST_CASE("the symmetric fit finds planted styles in noise, and does at least as
 }
 
 TEST_CASE("the sparse bilinear model recovers planted features and styles") {
-  const Exact weights = Random(1).normal<double>(2 * 8, 12) / 4;
+  const Exact weights = Random(1).normal<double>(2L * 8, 12) / 4;
   const Exact styles = Random(3).normal<double>(2, 5);
   const Exact z = rendered(weights, sparse_codes(2000, 12, 2, 2), styles);
   const auto [model, report] = Estimator<Bilinear<float>, Sparsity<Abs>>{
