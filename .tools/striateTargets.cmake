@@ -54,6 +54,15 @@ if(STRIATE_FFMPEG_INCLUDE AND STRIATE_AVFORMAT AND STRIATE_AVCODEC AND STRIATE_A
                       "${STRIATE_SWSCALE}")
 endif()
 
+# FFTW's licence is the GPL, so nothing links it unless it asks to.
+find_path(STRIATE_FFTW_INCLUDE fftw3.h)
+find_library(STRIATE_FFTW_DOUBLE fftw3)
+find_library(STRIATE_FFTW_FLOAT fftw3f)
+if(STRIATE_FFTW_INCLUDE AND STRIATE_FFTW_DOUBLE AND STRIATE_FFTW_FLOAT)
+  striate_define(fftw SYSTEM "${STRIATE_FFTW_INCLUDE}" DEFINE STRIATE_FFTW
+                 LINK striate::striate "${STRIATE_FFTW_DOUBLE}" "${STRIATE_FFTW_FLOAT}")
+endif()
+
 # oneDNN's own package file asks for OpenCL, which its processor kernels do not need. OpenMP is
 # needed to keep its threads off, and its fast kernels are those for x86-64.
 find_path(STRIATE_DNNL_INCLUDE oneapi/dnnl/dnnl.h)

@@ -6,7 +6,7 @@
 
 #include "support/footage.hpp"
 #include "support/forms.hpp"
-#include "support/stills.hpp"
+#include "support/scenes.hpp"
 
 using namespace striate;
 using namespace example;

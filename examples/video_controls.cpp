@@ -9,7 +9,7 @@
 
 #include "support/footage.hpp"
 #include "support/motion_figures.hpp"
-#include "support/stills.hpp"
+#include "support/scenes.hpp"
 
 using namespace striate;
 using namespace example;

@@ -18,20 +18,28 @@ set(parts core/algebra.cpp core/pass.cpp data/sources.cpp data/video.cpp io/imag
           preprocess/whitening.cpp real_data.cpp)
 set(nonlinear analysis/probes.cpp data/runs.cpp model/quadratic.cpp objective/pooled.cpp)
 set(generative inference/codes.cpp model/bilinear.cpp model/generative.cpp)
-striate_program(unit objective/laws.cpp ${generative} ${nonlinear} ${fitting} ${parts})
+set(statistics core/fourier.cpp statistics/contrast.cpp statistics/first_order.cpp
+               statistics/higher_order.cpp statistics/second_order.cpp)
+striate_program(unit objective/laws.cpp ${statistics} ${generative} ${nonlinear} ${fitting} ${parts})
 set_target_properties(unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${fitting} PROPERTIES UNITY_GROUP fitting)
 set_source_files_properties(${generative} PROPERTIES UNITY_GROUP generative)
 set_source_files_properties(objective/laws.cpp PROPERTIES UNITY_GROUP laws)
 set_source_files_properties(${nonlinear} PROPERTIES UNITY_GROUP nonlinear)
 set_source_files_properties(${parts} PROPERTIES UNITY_GROUP parts)
+set_source_files_properties(${statistics} PROPERTIES UNITY_GROUP statistics)
 striate_tests(unit)
 
 # The arithmetic again as the barest user gets it: Eigen's product, and no -march.
-add_executable(plain core/algebra.cpp solver/recovery.cpp)
+add_executable(plain core/algebra.cpp core/fourier.cpp solver/recovery.cpp)
 set_target_properties(plain PROPERTIES UNITY_BUILD ON)
 target_link_libraries(plain PRIVATE striate::striate)
 striate_tests(plain TEST_PREFIX "plain: ")
+
+# The transforms again on the other back end.
+add_executable(with_fftw core/fourier.cpp)
+target_link_libraries(with_fftw PRIVATE striate::fftw)
+striate_tests(with_fftw TEST_PREFIX "FFTW: ")
 
 # Compositions that make no sense must not compile, and the message must name what is missing.
 set(refusals TwoSided LogDensity Nonlinearity InferredBy)
@@ -54,7 +62,8 @@ function(oracle_test name skip_if)
   set_tests_properties("oracles: ${name}" PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT "STRIATE_BUILD=${PROJECT_BINARY_DIR}")
 endfunction()
-foreach(name IN ITEMS files video solvers examples video_examples nonlinear_examples sparse_examples)
+foreach(name IN ITEMS files video solvers examples video_examples nonlinear_examples sparse_examples
+                      statistics_examples)
   oracle_test(${name} "-z \"$STRIATE_PYTHON\"")
 endforeach()
 oracle_test(real_data "-z \"$STRIATE_PYTHON\" -o -z \"$STRIATE_DATA\"")

@@ -104,6 +104,11 @@ class Command : public CLI::App {
     return Estimator{options};
   }
 
+  /// Says on a terminal what is being done, until the next line is written.
+  static void show(const std::string& step) {
+    if (isatty(STDERR_FILENO) != 0) std::fprintf(stderr, "\r\033[K%s\r", step.c_str());
+  }
+
   /// Reads the command line and runs the experiment. Returns the exit status.
   int run(int argc, char** argv, const std::function<void()>& experiment) {
     try {
@@ -113,6 +118,7 @@ class Command : public CLI::App {
     } catch (const CLI::ParseError& error) {
       return exit(error) == 0 ? 0 : 1;
     } catch (const std::exception& error) {
+      show("");
       std::cerr << get_name() << ": " << error.what() << '\n';
       return 1;
     }

@@ -12,6 +12,7 @@
 
 #include "command.hpp"
 #include "results.hpp"
+#include "scenes.hpp"
 
 namespace example {
 
@@ -23,9 +24,7 @@ class Photographs {
     command.add_option("--patch", drawing_.size, "Side of a patch, in pixels")
         ->capture_default_str();
     command.add_option("--samples", drawing_.count, "Patches to draw")->capture_default_str();
-    command.reads_pictures(drawing_.preprocessing, "log for .iml and .imc, else linear",
-                           "a power of 2 that leaves about a megapixel at most",
-                           "2 for .iml and .imc, else 0");
+    reads_stills(command, drawing_.preprocessing);
   }
 
   [[nodiscard]] const std::vector<std::string>& inputs() const { return inputs_; }
@@ -54,7 +53,7 @@ class Photographs {
     striate::detail::require(all.size() >= 2, "this needs at least 2 images, to hold one out");
     std::array<std::vector<std::filesystem::path>, 2> parts;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      const bool held_out = (all.size() - i) % 5 == 1;
+      const bool held_out = is_held_out(i, all.size());
       parts[held_out ? 1 : 0].emplace_back(all.name(i));
       if (held_out) results.report["held_out_files"].push_back(all.name(i));
     }

@@ -100,10 +100,11 @@ inline std::string histograms(const Scale& scale, Index bins,
 }
 
 /// Panels side by side.
-inline void draw_panels(const std::filesystem::path& file, const std::vector<std::string>& panels) {
+inline void draw_panels(const std::filesystem::path& file, const std::vector<std::string>& panels,
+                        Index height = 460) {
   std::string script = striate::detail::text("set multiplot layout 1,", panels.size(), "\n");
   for (const std::string& one : panels) script += one;
-  draw(file, 460, script + "unset multiplot\n");
+  draw(file, height, script + "unset multiplot\n");
 }
 
 }  // namespace example

@@ -14,6 +14,7 @@
 
 #include "chart.hpp"
 #include "claim.hpp"
+#include "command.hpp"
 #include "page.hpp"
 
 namespace example {
@@ -153,6 +154,7 @@ class Results {
       }
     }
     for (const std::string& name : names_) std::filesystem::rename(draft_ / name, folder_ / name);
+    Command::show("");
     std::cout << summary_ << "see " << (folder_ / "index.html").string() << '\n';
   }
 

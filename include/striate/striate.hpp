@@ -1,7 +1,7 @@
 #pragma once
 
 // Everything for fitting, using and saving a model. Reading files is in io.hpp, media.hpp
-// and video.hpp, and measuring filters in analysis.hpp.
+// and video.hpp, measuring filters in analysis.hpp, and measuring images in statistics.hpp.
 
 #include "striate/data/blocks.hpp"
 #include "striate/data/colour_patches.hpp"

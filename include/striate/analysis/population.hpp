@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "striate/analysis/measures.hpp"
+#include "striate/core/quantile.hpp"
 
 namespace striate {
 
@@ -56,11 +57,7 @@ inline Statistic quantile(const Column& x, double share) {
   detail::require(share >= 0 && share <= 1, "the share must be from 0 to 1, but is ", share);
   std::vector<double> values = defined(x);
   if (values.empty()) return {};
-  std::sort(values.begin(), values.end());
-  const double place = share * static_cast<double>(values.size() - 1);
-  return {std::lerp(values[static_cast<std::size_t>(place)],
-                    values[static_cast<std::size_t>(std::ceil(place))], place - std::floor(place)),
-          std::ssize(values)};
+  return {detail::quantile(values, share), std::ssize(values)};
 }
 
 inline Statistic median(const Column& x) { return quantile(x, 0.5); }

@@ -52,6 +52,21 @@ auto row_major_values(const T& x) {
   return values;
 }
 
+/// The frames, height and width of a clip, or of an image as one frame.
+Extents extents(const Tensor auto& x) {
+  const std::size_t axes = x.dimension();
+  return {axes == 3 ? extent(x, 0) : 1, extent(x, axes - 2), extent(x, axes - 1)};
+}
+
+/// An array's values in reading order as floats, with `data()` and `size()`. They are copied only
+/// if they do not lie so.
+template <std::size_t axes>
+const auto& as_floats(const xt::xtensor<float, axes>& x) {
+  return x.storage();
+}
+auto as_floats(const Tensor auto& x) { return row_major_values(xt::cast<float>(x)); }
+RowMatrix<float> as_floats(const Dense auto& x) { return x.template cast<float>(); }
+
 /// A picture's pixels as an Eigen matrix, without a copy.
 inline Eigen::Map<RowMatrix<float>> pixels(Picture& image) {
   return {image.data(), extent(image, 0), extent(image, 1)};

@@ -6,7 +6,10 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "striate/core/types.hpp"
 
@@ -81,6 +84,30 @@ inline void run_jobs(Index count, const Job& work, const Job& merge = {}) {
     ++merged;
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+/// Makes `make(job)` in parallel, and hands the results to `take` one at a time and in order.
+void in_order(Index count, const auto& make, const auto& take) {
+  std::vector<std::optional<decltype(make(count))>> made(static_cast<std::size_t>(thread_count()));
+  run_jobs(
+      count, [&](Index job, int thread) { made.data()[thread].emplace(make(job)); },
+      [&](Index /*job*/, int thread) { take(std::move(*made.data()[thread])); });
+}
+
+/// The sum of `make(job)` over at least one job. Its bits do not depend on the thread count.
+auto sum_jobs(Index count, const auto& make) {
+  using Sum = decltype(make(count));
+  if constexpr (std::is_empty_v<Sum>) {
+    run_jobs(count, [&](Index job, int /*thread*/) { make(job); });
+    return Sum{};
+  } else {
+    std::optional<Sum> total;
+    in_order(count, make, [&](Sum one) {
+      if (total) return void(*total += one);
+      total.emplace(std::move(one));
+    });
+    return std::move(*total);
+  }
 }
 
 }  // namespace striate::detail

@@ -21,8 +21,7 @@ struct InColour {
   }
 
   [[nodiscard]] Preprocessing suit(const Preprocessing& steps) const {
-    if constexpr (requires { images.suit(steps); }) return images.suit(steps);
-    return steps;
+    return suited(images, steps);
   }
 
   decltype(auto) operator[](std::size_t i) const {

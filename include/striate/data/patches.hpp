@@ -8,18 +8,10 @@
 
 #include "striate/core/memory.hpp"
 #include "striate/core/threads.hpp"
+#include "striate/data/collection.hpp"
 #include "striate/data/places.hpp"
-#include "striate/preprocess/image.hpp"
 
 namespace striate {
-
-/// Grey images by number: a `std::vector` of 2-D tensors, or `ImageFiles`. Optional members are
-/// `name(i)`, for error messages, and `suit(preprocessing)`, which fills in defaults.
-template <class T>
-concept ImageCollection = !Tensor<T> && requires(const T& images, std::size_t i) {
-  { images.size() } -> std::convertible_to<std::size_t>;
-  requires Tensor<std::remove_cvref_t<decltype(images[i])>>;
-};
 
 struct PatchOptions {
   Index size = 16;        ///< The side, in pixels of the reduced image.
@@ -43,8 +35,7 @@ class Patches {
     detail::require(options.count >= 1, "the count must be at least 1, but is ", options.count);
     detail::require(steps_.temporal_filter.empty(), "a temporal filter is for video");
     detail::require(images.size() > 0, "there are no images to draw patches from");
-    if constexpr (requires { images.suit(steps_); }) steps_ = images.suit(steps_);
-    steps_ = steps_.or_else(0, Intensity::linear);
+    steps_ = detail::suited(images, steps_);
     steps_.remove_mean = steps_.remove_mean.value_or(true);
     scenes_.resize(images.size());
     gather(options.count, [&](std::size_t i) { return prepare(images, i); });
@@ -80,8 +71,7 @@ class Patches {
 
   template <class Images>
   [[gnu::cold]] Scene prepare(const Images& images, std::size_t i) const {
-    const auto& raw = images[i];
-    try {
+    return detail::with_image(images, i, [&](const auto& raw) -> Scene {
       std::pair<Picture, Index> done;  // the pixels, and the factor that reduced them
       if constexpr (requires { Images::channels; }) {
         done = Images::prepare(raw, steps_);
@@ -92,10 +82,7 @@ class Patches {
       const Prepared size{detail::extent(done.first, 0), detail::extent(done.first, 1) / channels_,
                           done.second};
       return {size, std::move(done.first)};
-    } catch (const Error& error) {
-      if constexpr (requires { images.name(i); }) detail::fail(images.name(i), ": ", error.what());
-      detail::fail("image ", i, ": ", error.what());
-    }
+    });
   }
 
   /// Measures every image, and keeps those that are not much larger than their share of the
@@ -176,19 +163,6 @@ class Patches {
   Preprocessing steps_;
   std::vector<Scene> scenes_;
 };
-
-namespace detail {
-
-/// One image as a collection.
-template <Tensor T>
-struct OneImage {
-  const T& image;
-
-  [[nodiscard]] std::size_t size() const { return 1; }
-  const T& operator[](std::size_t /*i*/) const { return image; }
-};
-
-}  // namespace detail
 
 /// Square patches of some images. The source does not refer to `images` afterwards.
 Patches patches(const ImageCollection auto& images, const PatchOptions& options = {}) {

@@ -88,12 +88,7 @@ class Shot {
     if (taps == 0) return void(std::copy_n(still.data(), area(), frame));
     if (t == 0) stills_ = make_tensor<float>(taps, area());
     std::copy_n(still.data(), area(), stills_.data() + t % taps * area());
-    std::fill_n(frame, area(), 0.0F);
-    for (Index back = 0; const double weight : steps.temporal_filter) {
-      const Index earlier = std::max<Index>(t - back++, 0);
-      add_scaled(static_cast<float>(weight), stills_.data() + earlier % taps * area(), frame,
-                 area());
-    }
+    weigh_past(steps.temporal_filter, t, {stills_.data(), taps, area()}, frame);
   }
 
   /// Gives the frame of each row of a block, and where in that frame the row begins.

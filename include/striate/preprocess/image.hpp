@@ -10,6 +10,7 @@
 
 #include "striate/core/source.hpp"
 #include "striate/preprocess/reduction.hpp"
+#include "striate/preprocess/temporal_filter.hpp"
 #include "striate/preprocess/whitening_filter.hpp"
 
 namespace striate {
@@ -78,10 +79,6 @@ void normalise_contrasts(Tile<Scalar> patches) {
     if (length > 0) detail::scale(patches.row(i), std::sqrt(patches.cols()) / length);
   }
 }
-
-/// A leaky difference of frames, which evens out their spectrum in time, and then the sum of two,
-/// which cuts off flicker: (1 − 0.9z⁻¹)(1 + z⁻¹).
-inline std::vector<double> temporal_whitening() { return {1, 0.1, -0.9}; }
 
 enum class Intensity { linear, logarithm, naka_rushton };
 

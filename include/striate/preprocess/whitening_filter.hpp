@@ -15,6 +15,13 @@ namespace detail {
 inline constexpr Index filter_reach = 16;
 inline constexpr Index filter_taps = 2 * filter_reach + 1;
 
+/// The pixel that shows at place i, when a line is mirrored at its ends again and again.
+inline Index mirrored(Index i, Index extent) {
+  if (i < 0) i = -1 - i;
+  if (i >= 2 * extent) i %= 2 * extent;
+  return std::min(i, 2 * extent - 1 - i);
+}
+
 /// The lower half of the kernel whose response is exact at the multiples of 1/33 cycle per pixel.
 [[gnu::cold]] inline std::vector<float> whitening_kernel(double cutoff) {
   const auto wave = [](Index frequency, Index place) {
@@ -45,6 +52,7 @@ inline constexpr Index filter_taps = 2 * filter_reach + 1;
 [[gnu::cold]] inline Picture whitening_filter(Picture image, double cutoff = 0.39,
                                               Index channels = 1) {
   using detail::filter_reach;
+  using detail::mirrored;
   detail::require(cutoff >= 0.05 && cutoff <= 100, "the cutoff must be from 0.05 to 100, but is ",
                   cutoff);
   if (image.size() == 0) return image;
@@ -53,10 +61,6 @@ inline constexpr Index filter_taps = 2 * filter_reach + 1;
   detail::require(channels >= 1 && cols % channels == 0, "a row of ", cols,
                   " values does not hold ", channels, " channels");
   detail::require_finite<float>({image.data(), rows, cols}, 0, "pixels");
-  const auto mirrored = [](Index i, Index extent) {
-    i = (i < 0 ? -1 - i : i) % (2 * extent);
-    return std::min(i, 2 * extent - 1 - i);
-  };
   // Each channel loses its first value, so that a flat one gives exactly zero.
   const Index wide = cols + 2 * filter_reach * channels;
   std::vector<float> padded(static_cast<std::size_t>(rows * wide));

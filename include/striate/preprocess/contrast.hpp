@@ -1,0 +1,104 @@
+#pragma once
+
+// From intensities to contrast: about the mean of the image, or of a window, or of a surround.
+
+#include <cmath>
+#include <numbers>
+
+#include "striate/core/pass.hpp"
+#include "striate/preprocess/correlator.hpp"
+#include "striate/preprocess/image.hpp"
+
+namespace striate {
+
+/// (I − mean)/mean, for linear intensities. A black image has no contrast.
+inline Picture weber_contrast(Picture image) {
+  image = detail::relative_intensity(std::move(image), {}, "contrast");
+  auto values = detail::pixels(image).array();
+  if ((values > 0).any()) values -= 1;
+  return image;
+}
+
+/// log(|h ∗ I| + offset), where h is the `whitening_filter`, a centre-surround whose output has
+/// unit variance (Lindgren 2008, §5.1.1).
+inline Picture log_contrast(Picture image, double offset = 0.01, double cutoff = 0.39) {
+  image = whitening_filter(std::move(image), cutoff);
+  detail::pixels(image) = detail::pixels(image).cwiseAbs();
+  return logarithm(std::move(image), offset, 1);
+}
+
+/// Maps of the same size as their image.
+struct LocalMaps {
+  Picture luminance;  ///< L = Σ w I.
+  Picture contrast;   ///< C = √(Σ w (I − L)²) / (L + dark), and 0 where the image is flat.
+};
+
+/// Luminance and contrast under the raised cosine w ∝ 1 + cos(πr/radius) (Frazor & Geisler 2006).
+/// Give it linear intensities. The image is mirrored at its edges.
+class LocalContrast {
+ public:
+  /// `dark` is the light that an eye sees in darkness, in the units of the pixels.
+  explicit LocalContrast(Index radius = 16, double dark = 0)
+      : correlator_(raised_cosine(radius)), dark_(dark) {
+    detail::require(dark >= 0 && std::isfinite(dark), "dark must be at least 0, but is ", dark);
+  }
+
+  [[nodiscard]] Index radius() const { return detail::extent(correlator_.kernels(), 1) / 2 + 1; }
+
+  [[nodiscard]] LocalMaps operator()(const Tensor auto& image) const {
+    return of(detail::as_picture(image));
+  }
+
+ private:
+  static xt::xtensor<double, 3> raised_cosine(Index radius) {
+    detail::require(radius >= 2 && radius <= 2048, "the radius must be from 2 to 2048, but is ",
+                    radius);
+    const Index side = 2 * radius - 1;
+    auto w = detail::make_tensor<double>(Index{1}, side, side);
+    for (Index i = 0; i < side * side; ++i) {
+      const double r = std::hypot(i / side + 1 - radius, i % side + 1 - radius);
+      w.data()[i] = 1 + std::cos(std::numbers::pi * std::min(r / static_cast<double>(radius), 1.0));
+    }
+    detail::scale(w.data(), side * side, 1 / detail::sum(w.data(), side * side), 0.0);
+    return w;
+  }
+
+  // In double: Σ w I² − L² cancels, and float would lose the contrast of a shadow beside the sun.
+  [[nodiscard]] LocalMaps of(const Picture& image) const {
+    LocalMaps maps{Picture(image.shape()), Picture(image.shape())};
+    for (Picture* map : {&maps.luminance, &maps.contrast}) {
+      detail::prefer_large_pages(map->data(), map->size() * sizeof(float));
+    }
+    correlator_.sum_pieces(image, [&](detail::Correlator<double>::Piece& piece) {
+      const float darkest = piece.pixels().minCoeff();
+      detail::require(darkest >= 0, "contrast needs intensities of at least 0, but the image has ",
+                      darkest);
+      const double rounding = 1e-14 * std::pow(piece.pixels().maxCoeff(), 2);
+      piece.load([](float x) { return double{x}; }, darkest);
+      const RowMatrix<double> means = piece.response(0);
+      piece.load([](float x) { return double{x} * double{x}; }, darkest);
+      const RowMatrix<double>& squares = piece.response(0);
+      Eigen::Array<float, 1, Eigen::Dynamic> ratios(piece.cols);
+      for (Index y = 0; y < piece.rows; ++y) {
+        float* luminance = &maps.luminance(piece.top + y, piece.left);
+        STRIATE_SIMD
+        for (Index x = 0; x < piece.cols; ++x) {
+          const double mean = std::max(means(y, x), double{darkest});
+          const double variance = squares(y, x) - mean * mean;
+          const double level = (mean + dark_) * (mean + dark_) + 1e-300;
+          luminance[x] = static_cast<float>(mean);
+          ratios(x) = static_cast<float>((variance > rounding ? variance : 0) / level);
+        }
+        decltype(ratios)::Map(&maps.contrast(piece.top + y, piece.left), piece.cols) =
+            ratios.sqrt();
+      }
+      return detail::NoSums{};
+    });
+    return maps;
+  }
+
+  detail::Correlator<double> correlator_;
+  double dark_;
+};
+
+}  // namespace striate
