@@ -13,3 +13,9 @@ target_link_libraries(nonlinear PRIVATE CLI11::CLI11)
 
 striate_program(sparse sparse.cpp)
 target_link_libraries(sparse PRIVATE CLI11::CLI11)
+
+striate_program(image_statistics image_statistics.cpp)
+if(TARGET striate::fftw)
+  striate_program(image_statistics_fftw image_statistics.cpp)
+  target_link_libraries(image_statistics_fftw PRIVATE striate::fftw)
+endif()

@@ -114,6 +114,16 @@ void add_joint_ica(Results& results, const Command& command, const auto& light,
                                "of each, contrast on the right."),
                 mosaic(pictures, {.zoom = 5}));
     write_npy(results.file("joint_basis.npy"), pictures);
+    auto halves = detail::make_tensor<float>(2 * basis.cols(), side, side);
+    std::ranges::copy(pictures, halves.data());
+    const auto measured = measure_bank(halves);
+    const auto gap = [&](bool paired) {
+      return median(
+          Gaps(measured, [&](Index i, Index j) { return (i / 2 == j / 2) == paired; }).orientation);
+    };
+    results.add(Claim{"a unit's two halves share their orientation", "Lindgren 2008",
+                      "median difference in degrees", gap(true), below_control(0.5),
+                      "between other halves", gap(false)});
   }
   add_plots(results, "joint_shares", "How those basis functions divide their energy.", {shares});
   results.add(Claim{"ICA joins luminance and contrast", "Lindgren 2008",
@@ -129,9 +139,12 @@ int main(int argc, char** argv) {
   PatchOptions drawing;
   Preprocessing asked;
   Index radius = 8;
+  double offset = 1;
   command.add_option("images", inputs,
                      "Image files or folders, in linear light [built-in dead-leaves scenes]");
   command.add_option("--radius", radius, "Of the window, in pixels")->capture_default_str();
+  command.add_option("--offset", offset, "Added to the rectified contrast, in deviations")
+      ->capture_default_str();
   command.add_option("--patch", drawing.size, "Side of a patch of log contrast")
       ->capture_default_str();
   command.add_option("--samples", drawing.count, "Such patches to draw")->capture_default_str();
@@ -150,7 +163,7 @@ int main(int argc, char** argv) {
     untransformed.intensity = Intensity::linear;
     const auto images = prepared(scenes, steps);
     const auto light = prepared(scenes, untransformed);
-    results.report.update({{"seed", seed}, {"radius", radius}});
+    results.report.update({{"seed", seed}, {"radius", radius}, {"offset", offset}});
 
     Command::show("sites");
     Relations relations{window};
@@ -195,7 +208,7 @@ int main(int argc, char** argv) {
 
     Command::show("log contrast");
     const auto contrasts =
-        transformed(images, [](const Picture& image) { return log_contrast(image); });
+        transformed(images, [&](const Picture& image) { return log_contrast(image, offset); });
     write_image(
         results.figure(
             "log_contrast.png",

@@ -18,15 +18,17 @@ void add_syntheses(Results& results, const auto& images, double exponent, std::u
   const Picture first = middle(images[0], 220);
   const Index height = detail::extent(first, 0);
   const Index width = detail::extent(first, 1);
-  const auto ica = ImageIca{{.seed = seed, .tolerance = 1e-3}}.fit(
-      patches(images, {.size = 12, .count = 50'000, .seed = seed}));
+  const auto sparse =
+      SparseCoding{{.components = 128, .seed = seed, .max_iterations = 5, .objective = {4.5}}}.fit(
+          patches(images,
+                  {.count = 50'000, .seed = seed, .preprocessing = {.whitening_cutoff = 0.39}}));
   write_image(
       results.figure("syntheses.png",
                      "The first image; its pixels shuffled; noise with the fitted exponent; "
-                     "and an image from the independent components of 12×12 patches."),
+                     "and an image from a sparse code of whitened patches."),
       gallery<Picture>({first, shuffled(first, seed),
                         power_law_noise({height, width, std::clamp(exponent, -8.0, 8.0), seed}),
-                        synthesise(ica.model, height, width, seed)}));
+                        synthesise(sparse.model, height, width, seed)}));
 
   const Picture last = middle(images[images.size() - 1], 220);
   const Index side = std::min({height, width, detail::extent(last, 0), detail::extent(last, 1)});

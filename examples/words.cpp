@@ -43,7 +43,7 @@ std::string narrow(std::u32string_view letters) { return std::filesystem::path(l
 Text read_text(const std::string& name) {
   return detail::with_name(name, [&] {
     detail::InputFile file(name);
-    detail::require(file.left() <= 20'000'000, "a text may have at most 20 MB");
+    detail::require(file.left() <= 5'000'000, "a text may have at most 5 MB");
     const std::string bytes = file.read(file.left());
     detail::require(bytes.find('\0') == std::string::npos, "it is not UTF-8 text");
     try {

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -18,7 +20,7 @@ class Lexicon {
   explicit Lexicon(std::u32string letters) : letters_(std::move(letters)) {
     for (const char32_t letter : letters_) parse_.push_back(unit({letter}));
     recount();
-    letter_bits_ = std::log2(std::ssize(units_) + 1);
+    letter_bits_ = std::log2(units_.size());
   }
 
   /// The entropy of the units, in bits for the whole text: N log N − Σ n log n.
@@ -69,10 +71,17 @@ class Lexicon {
     return length > 1 ? letter_bits_ * static_cast<double>(length + 1) : 0;
   }
 
+  static std::uint64_t key(std::size_t prefix, char32_t letter) { return prefix << 32U | letter; }
+
+  /// The units are a trie, whose root is the empty unit 0. Most prefixes have a count of 0.
   std::size_t unit(const std::u32string& letters) {
-    const auto [place, added] = numbers_.try_emplace(letters, units_.size());
-    if (added) units_.push_back({letters});
-    return place->second;
+    std::size_t prefix = 0;
+    for (const char32_t letter : letters) {
+      const auto [place, added] = longer_.try_emplace(key(prefix, letter), units_.size());
+      if (added) units_.push_back({units_[prefix].letters + letter});
+      prefix = place->second;
+    }
+    return prefix;
   }
 
   void recount() {
@@ -99,7 +108,8 @@ class Lexicon {
     return bits + std::copysign(1.0, n) * (n_log_n(std::abs(n)) - spelling(length));
   }
 
-  /// Joins the pairs that save the most. No two of them share a unit, so their savings add.
+  /// Joins the pairs that save the most. No unit is the first of one and the second of another, so
+  /// they do not compete for letters.
   void join() {
     std::map<std::pair<std::size_t, std::size_t>, double> pairs;
     for (std::size_t i = 0; i + 1 < parse_.size(); ++i) {
@@ -114,12 +124,13 @@ class Lexicon {
       const double bits = saving({pair.first, pair.second}, n, static_cast<double>(parse_.size()));
       if (bits > 0) best.emplace(bits, pair);
     }
-    std::vector<bool> taken(units_.size());
+    std::vector<bool> leads(units_.size());
+    std::vector<bool> follows(units_.size());
     std::map<std::pair<std::size_t, std::size_t>, std::size_t> joined;
     for (const auto& [bits, pair] : best) {
-      if (bits < best.begin()->first / 3) break;
-      if (taken[pair.first] || taken[pair.second]) continue;
-      taken[pair.first] = taken[pair.second] = true;
+      if (bits < best.begin()->first / 2) break;
+      if (follows[pair.first] || leads[pair.second]) continue;
+      leads[pair.first] = follows[pair.second] = true;
       joined[pair] = unit(units_[pair.first].letters + units_[pair.second].letters);
     }
     Parse shorter;
@@ -139,14 +150,15 @@ class Lexicon {
     std::vector<std::pair<double, std::size_t>> best(letters.size() + 1, {HUGE_VAL, 0});
     best[0].first = 0;
     for (std::size_t start = 0; start < letters.size(); ++start) {
+      std::size_t prefix = 0;
       for (std::size_t length = 1; length <= most && start + length <= letters.size(); ++length) {
-        const std::u32string_view piece = letters.substr(start, length);
-        const auto found = numbers_.lower_bound(piece);
-        if (found == numbers_.end() || !found->first.starts_with(piece)) break;
-        const double count = units_[found->second].count;
-        if (found->first != piece || (count == 0 && length > 1)) continue;
+        const auto found = longer_.find(key(prefix, letters[start + length - 1]));
+        if (found == longer_.end()) break;
+        prefix = found->second;
+        const double count = units_[prefix].count;
+        if (count == 0 && length > 1) continue;
         const double bits = best[start].first + total - std::log2(std::max(count, 0.5));
-        best[start + length] = std::min(best[start + length], {bits, found->second});
+        best[start + length] = std::min(best[start + length], {bits, prefix});
       }
     }
     Parse parse;
@@ -174,8 +186,8 @@ class Lexicon {
   }
 
   std::u32string letters_;
-  std::vector<Unit> units_;
-  std::map<std::u32string, std::size_t, std::less<>> numbers_;
+  std::vector<Unit> units_{1};
+  std::unordered_map<std::uint64_t, std::size_t> longer_;
   Parse parse_;
   double letter_bits_ = 0;
 };

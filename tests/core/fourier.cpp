@@ -9,7 +9,7 @@ TEST_CASE("the transform of any size agrees with the Fourier matrix, and inverts
     CAPTURE(size[1]);
     const Picture image = white(size[0], size[1], random.bits());
     const Eigen::MatrixXcd truth = direct_transform(matrix_of(image));
-    detail::FourierVolume waves = detail::transform(image.data(), {1, size[0], size[1]});
+    auto waves = detail::FourierVolume::of(image.data(), {1, size[0], size[1]});
     double error = 0;
     waves.for_each([&](Index t, Index ky, Index kx) {
       error = std::max(error, std::abs(waves.get(t, ky, kx) - truth(ky, kx)));
@@ -27,7 +27,7 @@ TEST_CASE("a moving wave has one coefficient, and a clip survives the round trip
     return static_cast<float>(
         std::cos(turn * static_cast<double>(120 * t + 105 * y + 168 * x) / 420));
   };
-  detail::FourierVolume waves(size, wave);
+  detail::FourierVolume waves(size, [&](Index t) { return std::bind_front(wave, t); });
   waves.for_each([&](Index t, Index ky, Index kx) {
     CHECK(std::abs(waves.get(t, ky, kx) - (t == 2 && ky == 3 && kx == 4 ? 420.0 : 0.0)) < 1e-3);
   });

@@ -10,7 +10,7 @@ Clip sliding(double exponent, double speed, std::uint64_t seed) {
   const double angle = turn * Random(seed).uniform();
   Clip clip = detail::make_tensor<float>(32L, 64L, 64L);
   for (Index t = 0; t < 32; ++t) {
-    detail::FourierVolume waves = detail::transform(scene.data(), {1, 64, 64});
+    auto waves = detail::FourierVolume::of(scene.data(), {1, 64, 64});
     waves.for_each([&](Index /*t*/, Index ky, Index kx) {
       const double f = detail::frequency_of(ky, 64) * std::sin(angle) +
                        detail::frequency_of(kx, 64) * std::cos(angle);

@@ -9,16 +9,23 @@ namespace striate::detail {
 /// The Fourier coefficients of a clip, or of an image as a clip of one frame.
 class FourierVolume {
  public:
-  /// The transform of `pixel(t, y, x)`.
-  FourierVolume(const Extents& size, const auto& pixel) : size_(size) {
+  /// The transform of the frames `pixels(t)`, which are functions of y and x.
+  FourierVolume(const Extents& size, const auto& pixels) : size_(size) {
     require_memory(8 * static_cast<double>(size[0]) * static_cast<double>(size[1] + 32) *
                        static_cast<double>(size[2] + 32),
                    "a Fourier transform");
     for (Index t = 0; t < size[0]; ++t) frames_.emplace_back(size[1], size[2]);
-    run_jobs(size[0], [&](Index t, int /*thread*/) {
-      frame(t).analyse(size[1], size[2], [&pixel, t](Index y, Index x) { return pixel(t, y, x); });
-    });
+    run_jobs(size[0],
+             [&](Index t, int /*thread*/) { frame(t).analyse(size[1], size[2], pixels(t)); });
     transform_time(false);
+  }
+
+  /// Of values in reading order, less a constant.
+  static FourierVolume of(const float* values, const Extents& size, float less = 0) {
+    return {size, [=](Index t) {
+              return [first = values + t * size[1] * size[2], width = size[2], less](
+                         Index y, Index x) { return first[y * width + x] - less; };
+            }};
   }
 
   /// Calls `visit(t, ky, kx)` for the coefficients that are held, which are those with ky from 0 to
@@ -34,8 +41,11 @@ class FourierVolume {
     }
   }
 
+  /// The coefficients of one temporal frequency.
+  [[nodiscard]] const HalfPlane<float>& plane(Index t) const { return frames_.data()[t]; }
+
   [[nodiscard]] std::complex<double> get(Index t, Index ky, Index kx) const {
-    const Wave<float>& wave = frames_.data()[t].band(ky / lanes)[kx];
+    const Wave<float>& wave = plane(t).band(ky / lanes)[kx];
     return {wave.re.lanes[ky % lanes], wave.im.lanes[ky % lanes]};
   }
 

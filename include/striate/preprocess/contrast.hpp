@@ -20,8 +20,9 @@ inline Picture weber_contrast(Picture image) {
 }
 
 /// log(|h ∗ I| + offset), where h is the `whitening_filter`, a centre-surround whose output has
-/// unit variance (Lindgren 2008, §5.1.1).
-inline Picture log_contrast(Picture image, double offset = 0.01, double cutoff = 0.39) {
+/// unit variance (Lindgren 2008, §5.1.1). A small offset makes the zero crossings of h ∗ I the main
+/// structure.
+inline Picture log_contrast(Picture image, double offset = 1, double cutoff = 0.39) {
   image = whitening_filter(std::move(image), cutoff);
   detail::pixels(image) = detail::pixels(image).cwiseAbs();
   return logarithm(std::move(image), offset, 1);

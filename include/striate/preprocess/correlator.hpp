@@ -24,7 +24,7 @@ inline Index tile_side(Index extent, Index kernel) {
     if (side < kernel) continue;
     const Index tiles = (extent + side - kernel) / (side - kernel + 1);
     // A line has a fixed cost, and a long one leaves the cache.
-    const auto cost = static_cast<double>(tiles * (side + 16) * (side + 1536));
+    const auto cost = static_cast<double>(tiles * (side + 16) * (side + 600));
     if (cost < least) std::tie(least, best) = std::pair(cost, side);
   }
   return best;

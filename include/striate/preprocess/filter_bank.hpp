@@ -106,14 +106,13 @@ using Gain = std::function<std::complex<double>(double right, double up)>;
 inline Picture kernel_of(const Gain& gain, Index reach = 32) {
   detail::require(reach >= 0 && reach <= 2048, "the reach must be from 0 to 2048, but is ", reach);
   const Index side = 2 * reach + 1;
-  detail::FourierVolume waves({1, side, side}, [reach](Index /*t*/, Index y, Index x) {
-    return y == reach && x == reach ? 1.0F : 0.0F;
-  });
+  Picture kernel = xt::zeros<float>({side, side});
+  kernel(reach, reach) = 1;
+  auto waves = detail::FourierVolume::of(kernel.data(), {1, side, side});
   waves.for_each([&](Index t, Index ky, Index kx) {
     const auto value = gain(detail::frequency_of(kx, side), -detail::frequency_of(ky, side));
     waves.set(t, ky, kx, waves.get(t, ky, kx) * std::conj(value));
   });
-  Picture kernel = detail::make_tensor<float>(side, side);
   waves.invert(kernel.data());
   return kernel;
 }

@@ -59,60 +59,65 @@ struct SpaceTimeSpectrum {
 
 namespace detail {
 
-/// Sums of |F|² over blocks, folded into rings and into positive temporal frequencies.
-class RingSums {
+/// Sums of |F|² over blocks, with a column for each positive temporal frequency. Down a column they
+/// lie as the lanes of a `HalfPlane` do, and they are put into rings only at the end.
+class BlockPowers {
  public:
-  RingSums(const Extents& size, double taper)
-      : size_(size), taper_(taper), side_(std::min(size[1], size[2])) {
-    require(side_ >= 1 && size[0] >= 1, "there are no pixels to measure");
-    frequencies_.resize(size[1] / 2 + 1, size[2]);
-    for (Index kx = 0; kx < size[2]; ++kx) {
-      for (Index ky = 0; ky <= size[1] / 2; ++ky) {
-        frequencies_(ky, kx) = std::hypot(frequency_of(ky, size[1]), frequency_of(kx, size[2]));
+  BlockPowers(const Extents& size, double taper) : size_(size), taper_(taper) {
+    require(std::ranges::min(size) >= 1, "there are no pixels to measure");
+  }
+
+  [[nodiscard]] Matrix<float> zero() const {
+    return Matrix<float>::Zero((size_[1] / 2 / lanes + 1) * size_[2] * lanes, size_[0] / 2 + 1);
+  }
+
+  void add(const float* block, Matrix<float>& sums) const {
+    const Windowed windowed(block, size_, taper_);
+    const FourierVolume waves(size_, [&](Index t) { return windowed.frame(t); });
+    for (Index t = 0; t < size_[0]; ++t) {
+      float* to = sums.col(std::min(t, size_[0] - t)).data();
+      for (Index b = 0; b < waves.plane(t).bands(); ++b) {
+        for (Index kx = 0; kx < size_[2]; ++kx, to += lanes) {
+          const Pack<float> power = norm(waves.plane(t).band(b)[kx]);
+          for (Index i = 0; i < lanes; ++i) to[i] += power.lanes[i];
+        }
       }
     }
-    rings_ = (frequencies_ * static_cast<double>(side_)).round().cast<int>();
   }
 
-  [[nodiscard]] Matrix<double> zero() const {
-    return Matrix<double>::Zero(rings_.maxCoeff() + 1, size_[0] / 2 + 1);
-  }
-
-  void add(const float* block, Matrix<double>& sums) const {
-    const Windowed windowed(block, size_, taper_);
-    const FourierVolume waves(size_,
-                              [&](Index t, Index y, Index x) { return windowed.frame(t)(y, x); });
-    waves.for_each([&](Index t, Index ky, Index kx) {
-      sums(rings_(ky, kx), std::min(t, size_[0] - t)) +=
-          twins(ky, size_[1]) * std::norm(waves.get(t, ky, kx));
-    });
-  }
-
-  [[nodiscard]] SpaceTimeSpectrum mean(Matrix<double> sums, Index blocks) const {
+  [[nodiscard]] SpaceTimeSpectrum mean(const Matrix<float>& sums, Index blocks) const {
     require_finite_power(all_finite(sums));
-    Vector<double> counts = Vector<double>::Zero(sums.rows());
+    const Index side = std::min(size_[1], size_[2]);
+    const auto ring_of = [&](double f) { return std::lround(f * static_cast<double>(side)); };
+    const Index rings = 1 + ring_of(std::hypot(frequency_of(size_[1] / 2, size_[1]),
+                                               frequency_of(size_[2] / 2, size_[2])));
+    Matrix<double> power = Matrix<double>::Zero(rings, sums.cols());
+    Vector<double> counts = Vector<double>::Zero(rings);
     Vector<double> spatial = counts;
-    for (Index i = 0; i < rings_.size(); ++i) {
-      const double weight = twins(i % rings_.rows(), size_[1]);
-      counts(rings_(i)) += weight;
-      spatial(rings_(i)) += weight * frequencies_(i);
+    for (Index i = 0; i < sums.rows(); ++i) {
+      const Index ky = i / lanes / size_[2] * lanes + i % lanes;
+      if (2 * ky > size_[1]) continue;
+      const double f =
+          std::hypot(frequency_of(ky, size_[1]), frequency_of(i / lanes % size_[2], size_[2]));
+      const double weight = twins(ky, size_[1]);
+      power.row(ring_of(f)) += weight * sums.row(i).cast<double>();
+      counts(ring_of(f)) += weight;
+      spatial(ring_of(f)) += weight * f;
     }
     const Eigen::ArrayXd divisors = counts.array().max(1);
-    for (Index w = 0; w < sums.cols(); ++w) {
-      sums.col(w).array() /= divisors * (twins(w, size_[0]) * static_cast<double>(blocks));
+    for (Index w = 0; w < power.cols(); ++w) {
+      power.col(w).array() /= divisors * (twins(w, size_[0]) * static_cast<double>(blocks));
     }
-    return {side_, size_[0], sums, spatial.array() / divisors, counts / counts.sum()};
+    return {side, size_[0], power, spatial.array() / divisors, counts / counts.sum()};
   }
 
   /// How many of n coefficients the kth stands for: itself, and that of −k if it is another.
   static double twins(Index k, Index n) { return k == 0 || 2 * k == n ? 1 : 2; }
 
  private:
+  static constexpr Index lanes = HalfPlane<float>::lanes;
   Extents size_;
   double taper_;
-  Index side_;
-  Array<double> frequencies_;
-  Eigen::ArrayXXi rings_;
 };
 
 }  // namespace detail
@@ -125,11 +130,11 @@ SpaceTimeSpectrum space_time_spectrum(const Source& blocks,
   const Shape shape = blocks.shape();
   detail::require(shape.size() == 3 && blocks.count() > 0,
                   "a space-time spectrum needs blocks of frames × height × width");
-  const detail::RingSums rings({shape[0], shape[1], shape[2]}, options.taper);
-  const auto kernel = [&](ConstTile<float> block, Index /*first*/, Matrix<double>& sums) {
-    rings.add(block.data(), sums);
+  const detail::BlockPowers powers({shape[0], shape[1], shape[2]}, options.taper);
+  const auto kernel = [&](ConstTile<float> block, Index /*first*/, Matrix<float>& sums) {
+    powers.add(block.data(), sums);
   };
-  return rings.mean(reduce<float>(blocks, rings.zero(), kernel, 1), blocks.count());
+  return powers.mean(reduce<float>(blocks, powers.zero(), kernel, 1), blocks.count());
 }
 
 /// Of a whole clip as one block. One frame gives its spatial spectrum.
@@ -137,10 +142,10 @@ SpaceTimeSpectrum space_time_spectrum(const Tensor auto& clip,
                                       const SpectrumOptions& options = {.taper = 1}) {
   detail::require(clip.dimension() == 3, "a grey clip has 3 axes, but this one has ",
                   clip.dimension());
-  const detail::RingSums rings(detail::extents(clip), options.taper);
-  Matrix<double> sums = rings.zero();
-  rings.add(detail::as_floats(clip).data(), sums);
-  return rings.mean(sums, 1);
+  const detail::BlockPowers powers(detail::extents(clip), options.taper);
+  Matrix<float> sums = powers.zero();
+  powers.add(detail::as_floats(clip).data(), sums);
+  return powers.mean(sums, 1);
 }
 
 /// The temporal filter that whitens single pixels of video with this spectrum: each frame less its
@@ -154,7 +159,7 @@ inline std::vector<double> temporal_whitening(const SpaceTimeSpectrum& spectrum,
     const Index lag = i % taps - i / taps;
     for (Index w = 0; w < std::ssize(power.y); ++w) {
       covariance(i) +=
-          detail::RingSums::twins(w, spectrum.frames) * power.y.data()[w] *
+          detail::BlockPowers::twins(w, spectrum.frames) * power.y.data()[w] *
           std::cos(2 * std::numbers::pi * spectrum.temporal(w) * static_cast<double>(lag));
     }
   }

@@ -24,13 +24,6 @@ inline void require_size(const Extents& size) {
                  "the synthesis");
 }
 
-/// The transform of values in reading order, less a constant.
-inline FourierVolume transform(const float* values, const Extents& size, float less = 0) {
-  return {size, [=](Index t, Index y, Index x) {
-            return values[(t * size[1] + y) * size[2] + x] - less;
-          }};
-}
-
 /// Standard normal values. Each row has a stream of its own.
 inline void fill_white(float* values, const Extents& size, std::uint64_t seed) {
   run_jobs(size[0] * size[1], [&](Index row, int /*thread*/) {
@@ -45,7 +38,7 @@ inline void fill_white(float* values, const Extents& size, std::uint64_t seed) {
 inline void fill_coloured(float* values, const Extents& size, std::uint64_t seed,
                           const std::function<double(double, double)>& power) {
   fill_white(values, size, seed);
-  FourierVolume waves = transform(values, size);
+  auto waves = FourierVolume::of(values, size);
   waves.for_each([&](Index t, Index ky, Index kx) {
     const double f = std::hypot(frequency_of(ky, size[1]), frequency_of(kx, size[2]));
     const double density = t + ky + kx == 0 ? 0 : power(f, std::abs(frequency_of(t, size[0])));
@@ -103,9 +96,9 @@ xt::xtensor<float, axes> with_phases_of(xt::xtensor<float, axes> x,
   detail::require(x.shape() == other.shape(), "phases can be swapped only between equal shapes");
   const Extents size = detail::extents(x);
   const auto mean = static_cast<float>(summary(x).mean);
-  detail::FourierVolume waves = detail::transform(x.data(), size, mean);
+  auto waves = detail::FourierVolume::of(x.data(), size, mean);
   const auto phases =
-      detail::transform(other.data(), size, static_cast<float>(summary(other).mean));
+      detail::FourierVolume::of(other.data(), size, static_cast<float>(summary(other).mean));
   waves.for_each([&](Index t, Index ky, Index kx) {
     const std::complex<double> turn = phases.get(t, ky, kx);
     const double power = std::norm(waves.get(t, ky, kx));
