@@ -34,7 +34,7 @@ def test_an_array_gives_its_planted_exponent(example, tmp_path):
     assert measured["spread"]["value"] == pytest.approx(2 * stats.iqr(x) / np.ptp(x), rel=1e-5)
     entropy = stats.entropy(np.histogram(x, 256)[0], base=2)
     assert measured["entropy (bits)"]["value"] == pytest.approx(entropy, rel=1e-4)
-    assert claims(out)["band-pass responses are sparse"]["holds"] is False
+    assert claims(out)["band-pass responses are sparse"] is False
 
 
 def test_a_folder_of_odd_images_gives_no_nan(example, tmp_path, monkeypatch):
@@ -60,7 +60,7 @@ def test_a_folder_of_odd_images_gives_no_nan(example, tmp_path, monkeypatch):
 
 def test_dead_leaves_are_sparse_and_dependent(example):
     out = example("statistics")
-    assert all(claim["holds"] for claim in claims(out).values())
+    assert all(claims(out).values())
     for chart in out.glob("*.svg"):
         assert rows(chart.with_suffix(".csv"))
 
@@ -75,7 +75,7 @@ def test_luminances_predict_contrast_except_in_noise(example):
 
 def test_moving_leaves_are_not_separable(example, tmp_path):
     out = example("video_spectrum", "--samples", 200)
-    assert all(claim["holds"] for claim in claims(out).values())
+    assert all(claims(out).values())
     np.save(tmp_path / "one.npy", np.ones((1, 70, 70)))
     np.save(tmp_path / "black.npy", np.zeros((40, 70, 70)))
     assert "no shot holds" in example("video_spectrum", tmp_path / "one.npy", status=1)

@@ -77,12 +77,19 @@ class HalfPlane {
   /// × width times the inverse transform. What this plane held is lost, but `coefficient` may read
   /// it.
   void synthesise(const auto& coefficient, Index high, Index wide, Scalar* values) {
-    share(bands(), [&](Index b) {
-      const Line in = scratch_lines<Scalar>(width_)[0];
-      for (Index k = 0; k < width_; ++k) in[k] = conj(coefficient(b, k));
-      fft<Scalar>(in, band(b), width_);
-      std::fill(band(b) + width_, band(b) + stride(), Wave<Scalar>{0, 0});
-    });
+    share(bands(), [&](Index b) { invert_band(b, coefficient); });
+    invert_columns(high, wide, values);
+  }
+
+  /// The two halves of that. `take` may call the first, while its line is still in the cache.
+  void invert_band(Index b, const auto& coefficient) {
+    const Line in = scratch_lines<Scalar>(width_)[1];
+    for (Index k = 0; k < width_; ++k) in[k] = conj(coefficient(b, k));
+    fft<Scalar>(in, band(b), width_);
+    std::fill(band(b) + width_, band(b) + stride(), Wave<Scalar>{0, 0});
+  }
+
+  void invert_columns(Index high, Index wide, Scalar* values) const {
     share((wide + 2 * lanes - 1) / (2 * lanes), [&](Index strip) {
       const auto [in, out] = scratch_lines<Scalar>(height_);
       const Index left = 2 * lanes * strip;

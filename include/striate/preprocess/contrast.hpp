@@ -70,29 +70,36 @@ class LocalContrast {
     for (Picture* map : {&maps.luminance, &maps.contrast}) {
       detail::prefer_large_pages(map->data(), map->size() * sizeof(float));
     }
-    correlator_.sum_pieces(image, [&](detail::Correlator<double>::Piece& piece) {
-      const float darkest = piece.pixels().minCoeff();
+    correlator_.sum_pieces(image, [&](const detail::Correlator<double>::Piece& piece) {
+      const float darkest = piece.pixels.minCoeff();
       detail::require(darkest >= 0, "contrast needs intensities of at least 0, but the image has ",
                       darkest);
-      const double rounding = 1e-14 * std::pow(piece.pixels().maxCoeff(), 2);
-      piece.load([](float x) { return double{x}; }, darkest);
-      const RowMatrix<double> means = piece.response(0);
-      piece.load([](float x) { return double{x} * double{x}; }, darkest);
-      const RowMatrix<double>& squares = piece.response(0);
-      Eigen::Array<float, 1, Eigen::Dynamic> ratios(piece.cols);
-      for (Index y = 0; y < piece.rows; ++y) {
-        float* luminance = &maps.luminance(piece.top + y, piece.left);
-        STRIATE_SIMD
-        for (Index x = 0; x < piece.cols; ++x) {
-          const double mean = std::max(means(y, x), double{darkest});
-          const double variance = squares(y, x) - mean * mean;
-          const double level = (mean + dark_) * (mean + dark_) + 1e-300;
-          luminance[x] = static_cast<float>(mean);
-          ratios(x) = static_cast<float>((variance > rounding ? variance : 0) / level);
-        }
-        decltype(ratios)::Map(&maps.contrast(piece.top + y, piece.left), piece.cols) =
-            ratios.sqrt();
+      const double unit = 1 / (double{piece.pixels.maxCoeff()} + 1e-300);
+      const auto mean_of = [&](const auto& change) {
+        RowMatrix<double> map;
+        piece.respond(change, darkest, [&](Index /*k*/, RowMatrix<double>& y) { map.swap(y); });
+        return map;
+      };
+      const RowMatrix<double> means = mean_of([=](float x) { return unit * double{x}; });
+      const RowMatrix<double> squares =
+          mean_of([=](float x) { return (unit * double{x}) * (unit * double{x}); });
+      const auto part = [&](Picture& map) {
+        return detail::pixels(map).block(piece.top, piece.left, piece.rows, piece.cols);
+      };
+      // A variance below 1e-14 of the greatest square is rounding.
+      RowMatrix<float> levels(piece.rows, piece.cols);
+      RowMatrix<float> variances(piece.rows, piece.cols);
+      STRIATE_SIMD
+      for (Index i = 0; i < means.size(); ++i) {
+        const auto variance = static_cast<float>(squares(i) - means(i) * means(i));
+        variances(i) = variance > 1e-14F ? variance : 0;
+        levels(i) = static_cast<float>(means(i));
       }
+      part(maps.luminance) = (levels * static_cast<float>(1 / unit)).cwiseMax(darkest);
+      variances.array() =
+          variances.array().sqrt() /
+          (levels.array().max(1e-30F) + static_cast<float>(std::min(dark_ * unit, 1e30)));
+      part(maps.contrast) = variances;
       return detail::NoSums{};
     });
     return maps;

@@ -3,7 +3,6 @@
 // Correlation of an image with kernels, by the FFT of overlapping tiles. A tile and its transform
 // stay in a core's cache, and the kernels' transforms serve images of any size.
 
-#include <array>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -17,10 +16,11 @@
 namespace striate::detail {
 
 /// The side of the tiles that cover `extent` pixels at the least cost, for a kernel of this side.
-inline Index tile_side(Index extent, Index kernel) {
+/// It is a whole number of strips.
+inline Index tile_side(Index extent, Index kernel, Index strip) {
   Index best = 0;
   double least = HUGE_VAL;
-  for (Index side = 32; side <= 512 + 4 * kernel; side = 32 * fast_length(side / 32 + 1)) {
+  for (Index side = strip; side <= 512 + 4 * kernel; side = strip * fast_length(side / strip + 1)) {
     if (side < kernel) continue;
     const Index tiles = (extent + side - kernel) / (side - kernel + 1);
     // A line has a fixed cost, and a long one leaves the cache.
@@ -46,51 +46,38 @@ class Correlator {
   [[nodiscard]] const xt::xtensor<Scalar, 3>& kernels() const { return kernels_; }
 
   /// A rectangle of the responses, and the pixels that it depends on.
-  class Piece {
-   public:
+  struct Piece {
     Index top, left, rows, cols;
+    const Transfers& transfers;
+    RowMatrix<float> pixels{};
 
-    /// Makes the responses those to `change(pixel)`. They are found about the value of a `usual`
-    /// pixel, so that a large mean costs no digits and what is flat stays flat.
-    void load(const auto& change, float usual) {
+    /// Calls `take(k, responses)` with each kernel's rows × cols responses to `change(pixel)`. They
+    /// are found about a `usual` pixel, so that a large mean costs no digits and flat stays flat.
+    void respond(const auto& change, float usual, const auto& take) const {
       const Scalar origin = change(usual);
-      const float* data = pixels_.data();
-      spectrum_.analyse(pixels_.rows(), pixels_.cols(),
-                        [=, wide = pixels_.cols()](Index y, Index x) -> Scalar {
-                          return change(data[y * wide + x]) - origin;
-                        });
-      spectrum_.band(0)->re.lanes[0] +=
-          origin * static_cast<Scalar>(spectrum_.height() * spectrum_.width());
+      const auto pixel = [=, data = pixels.data(), wide = pixels.cols()](Index y, Index x) {
+        return change(data[y * wide + x]) - origin;
+      };
+      const bool alone = transfers.size() == 1;
+      HalfPlane<Scalar> plane(transfers[0].height(), transfers[0].width());
+      HalfPlane<Scalar> kept(plane.height(), alone ? 0 : plane.width());
+      plane.analyse(pixels.rows(), pixels.cols(), pixel, [&](Index b, Wave<Scalar>* line) {
+        if (b == 0)
+          line->re.lanes[0] += origin * static_cast<Scalar>(plane.height() * plane.width());
+        if (!alone) std::copy_n(line, plane.width(), kept.band(b));
+        const Wave<Scalar>* gains = transfers[0].band(b);
+        plane.invert_band(b, [=](Index /*b*/, Index kx) { return line[kx] * conj(gains[kx]); });
+      });
+      RowMatrix<Scalar> responses(rows, cols);
+      plane.invert_columns(rows, cols, responses.data());
+      take(0, responses);
+      for (std::size_t k = 1; k < transfers.size(); ++k) {
+        plane.synthesise(
+            [&](Index b, Index kx) { return kept.band(b)[kx] * conj(transfers[k].band(b)[kx]); },
+            rows, cols, responses.data());
+        take(static_cast<Index>(k), responses);
+      }
     }
-
-    /// Kernel k's responses, rows × cols. They last until the next call.
-    const RowMatrix<Scalar>& response(Index k) {
-      const HalfPlane<Scalar>& transfer = transfers_->data()[k];
-      work_.synthesise(
-          [&](Index b, Index kx) { return spectrum_.band(b)[kx] * conj(transfer.band(b)[kx]); },
-          rows, cols, response_.data());
-      return response_;
-    }
-
-    [[nodiscard]] const RowMatrix<float>& pixels() const { return pixels_; }
-
-   private:
-    friend Correlator;
-    Piece(const std::array<Index, 4>& place, RowMatrix<float> pixels, const Transfers& transfers)
-        : top(place[0]),
-          left(place[1]),
-          rows(place[2]),
-          cols(place[3]),
-          pixels_(std::move(pixels)),
-          transfers_(&transfers),
-          spectrum_(transfers[0].height(), transfers[0].width()),
-          work_(spectrum_.height(), spectrum_.width()),
-          response_(rows, cols) {}
-
-    RowMatrix<float> pixels_;
-    const Transfers* transfers_;
-    HalfPlane<Scalar> spectrum_, work_;
-    RowMatrix<Scalar> response_;
   };
 
   /// The sum of `use(piece)` over the pieces of an image, which are made on all threads.
@@ -98,15 +85,18 @@ class Correlator {
     require(image.size() > 0, "the image has no pixels");
     const Index height = extent(image, 0);
     const Index width = extent(image, 1);
-    const auto transfers = transfers_for(tile_side(height, high()), tile_side(width, wide()));
+    constexpr Index strip = 2 * Pack<Scalar>::width;
+    const auto transfers =
+        transfers_for(tile_side(height, high(), strip), tile_side(width, wide(), strip));
     const Index rows = transfers->front().height() - high() + 1;
     const Index cols = transfers->front().width() - wide() + 1;
     const Index across = (width + cols - 1) / cols;
     return sum_jobs(across * ((height + rows - 1) / rows), [&](Index job) {
       const Index top = job / across * rows;
       const Index left = job % across * cols;
-      const std::array place{top, left, std::min(rows, height - top), std::min(cols, width - left)};
-      Piece piece(place, surroundings(image, place), *transfers);
+      Piece piece{top, left, std::min(rows, height - top), std::min(cols, width - left),
+                  *transfers};
+      piece.pixels = surroundings(image, piece);
       return use(piece);
     });
   }
@@ -115,15 +105,14 @@ class Correlator {
   [[nodiscard]] Index high() const { return extent(kernels_, 1); }
   [[nodiscard]] Index wide() const { return extent(kernels_, 2); }
 
-  [[nodiscard]] RowMatrix<float> surroundings(const Picture& image,
-                                              const std::array<Index, 4>& place) const {
+  [[nodiscard]] RowMatrix<float> surroundings(const Picture& image, const Piece& piece) const {
     const auto all = pixels(image);
-    RowMatrix<float> part(place[2] + high() - 1, place[3] + wide() - 1);
-    const Index left = place[1] - wide() / 2;
+    RowMatrix<float> part(piece.rows + high() - 1, piece.cols + wide() - 1);
+    const Index left = piece.left - wide() / 2;
     const Index begin = std::max<Index>(-left, 0);
     const Index end = std::min(part.cols(), all.cols() - left);
     for (Index y = 0; y < part.rows(); ++y) {
-      const float* row = all.data() + mirrored(place[0] + y - high() / 2, all.rows()) * all.cols();
+      const float* row = all.data() + mirrored(piece.top + y - high() / 2, all.rows()) * all.cols();
       std::copy_n(row + left + begin, end - begin, &part(y, begin));
       for (Index x = 0; x < begin; ++x) part(y, x) = row[mirrored(left + x, all.cols())];
       for (Index x = end; x < part.cols(); ++x) part(y, x) = row[mirrored(left + x, all.cols())];

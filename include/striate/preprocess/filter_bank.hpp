@@ -82,15 +82,13 @@ class FilterBank {
 
   template <class Sums>
   Sums scan(const Picture& image, const Sums& zero, const auto& add) const {
-    return correlator_.sum_pieces(image, [&](detail::Correlator<float>::Piece& piece) {
+    return correlator_.sum_pieces(image, [&](const detail::Correlator<float>::Piece& piece) {
       Sums sums = zero;
-      piece.load(std::identity{}, piece.pixels()(0, 0));
-      for (Index k = 0; k < size(); ++k) {
-        const RowMatrix<float>& y = piece.response(k);
+      piece.respond(std::identity{}, piece.pixels(0, 0), [&](Index k, const RowMatrix<float>& y) {
         // An overflow in a transform spreads to all of its values.
         detail::require(std::isfinite(y(0, 0)), "the pixels are too large to filter: rescale them");
         add(sums, k, piece, y);
-      }
+      });
       return sums;
     });
   }
