@@ -215,7 +215,8 @@ int main(int argc, char** argv) {
             "The first image, and the logarithm of its rectified centre-surround response."),
         gallery<Picture>({shown(images[0]), shown(contrasts[0])}));
     const PolarSpectrum spectrum = polar_spectrum(contrasts);
-    results.report["log_contrast_exponent"] = json_of(exponent_of(spectrum, {1.0 / 256, 1.0 / 16}));
+    results.report["log_contrast_exponent"] =
+        json_of(exponent_of(spectrum.fit({1.0 / 256, 1.0 / 16})));
     add_plots(results, "spectrum", "Rectifying a whitened image brings its correlations back.",
               {{spatial_frequency,
                 logarithmic("power"),

@@ -153,9 +153,7 @@ inline std::array<Cell, 2> mean_and_deviation(const Column& column) {
   return {Cell{all.mean, std::ssize(values)}, Cell{all.deviation()}};
 }
 
-inline std::optional<double> exponent_of(const striate::PolarSpectrum& spectrum,
-                                         const striate::Band& band = {}) {
-  const auto law = spectrum.fit(band);
+inline std::optional<double> exponent_of(const std::optional<striate::PowerLaw>& law) {
   return law ? std::optional(law->exponent) : std::nullopt;
 }
 

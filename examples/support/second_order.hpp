@@ -13,8 +13,9 @@ double add_exponents(Results& results, const auto& images, const striate::Band& 
   const auto rows = measure_each(images, [&](const Picture& image) {
     const PolarSpectrum spectrum = polar_spectrum(image);
     const Summary pixels = summary(image);
-    return Column{exponent_of(spectrum, band),
-                  exponent_of(spectrum, {band.low, 1}),
+    return Column{exponent_of(spectrum.fit(band)),
+                  exponent_of(spectrum.fit(band, 0)),
+                  exponent_of(spectrum.fit({band.low, 1}, 0)),
                   detail::extent(image, 0),
                   detail::extent(image, 1),
                   pixels.mean,
@@ -22,27 +23,34 @@ double add_exponents(Results& results, const auto& images, const striate::Band& 
                   pixels.skewness(),
                   pixels.kurtosis()};
   });
-  Csv numbers("image,exponent,exponent to Nyquist,height,width,mean,deviation,skewness,kurtosis");
-  std::array<Column, 2> exponents;
+  Csv numbers(
+      "image,exponent,unweighted,unweighted to "
+      "Nyquist,height,width,mean,deviation,skewness,kurtosis");
   for (std::size_t i = 0; i < rows.size(); ++i) {
     numbers.row(images.name(i));
     for (const auto& value : rows[i]) numbers << value;
-    for (const std::size_t j : {0U, 1U}) exponents[j].push_back(rows[i][j]);
   }
   numbers.write(results.file("images.csv"));
-  const auto within = mean_and_deviation(exponents[0]);
-  const auto beyond = mean_and_deviation(exponents[1]);
+  Table table{"exponents",
+              detail::text("The exponent α of power ∝ 1/f^α, fitted to each image from ", band.low,
+                           " to ", band.high, " cycles per pixel."),
+              {"fit", "mean", "deviation"},
+              {}};
+  for (const char* name :
+       {"weighted by precision", "all octaves alike", "the same, up to Nyquist"}) {
+    Column exponents;
+    for (const Column& row : rows) exponents.push_back(row[table.rows.size()]);
+    const auto cells = mean_and_deviation(exponents);
+    table.rows.push_back({name, {cells[0], cells[1]}});
+  }
+  const std::vector<Cell>& within = table.rows[0].cells;
   detail::require(within[0].value.has_value(),
                   "no image has a spectrum to fit: they are flat, or too ",
                   "small for the band from ", band.low, " to ", band.high, " cycles per pixel");
   if (const Index missing = std::ssize(rows) - *within[0].count; missing > 0) {
     results.note(detail::text("images too flat or small to have an exponent: ", missing));
   }
-  results.add(Table{"exponents",
-                    "The exponent α of power ∝ 1/f^α, fitted to each image.",
-                    {"cycles per pixel", "mean", "deviation"},
-                    {{detail::text(band.low, " to ", band.high), {within[0], within[1]}},
-                     {"up to Nyquist", {beyond[0], beyond[1]}}}});
+  results.add(table);
   return *within[0].value;
 }
 
@@ -79,7 +87,7 @@ void add_whitening(Results& results, const auto& images, double exponent) {
         transformed(images, [&](const Picture& x) { return standardised(filter(x)); });
     const PolarSpectrum spectrum = polar_spectrum(seen);
     spectra.all.push_back(series(name, spectrum.radial()));
-    table.rows.push_back({name, {{exponent_of(spectrum, {1.0 / 32, 1.0 / 8})}}});
+    table.rows.push_back({name, {{exponent_of(spectrum.fit({1.0 / 32, 1.0 / 8}))}}});
     shown.push_back(middle(seen[0], 220));
     if (shown.size() > 2) return;
     const Autocorrelation pairs = autocorrelation(seen, 64);

@@ -128,3 +128,19 @@ def test_real_data_bears_out_the_sources(example, name, folder, options, words):
     claims = json.loads((out / "report.json").read_text())["claims"]
     for word in words:
         assert [claim["holds"] for text, claim in claims.items() if word in text] == [True], word
+
+
+def test_photographs_have_the_known_statistics(example):
+    report = json.loads(
+        (example("statistics", DATA / "images/vanhateren") / "report.json").read_text()
+    )
+    assert report["spectrum_exponent"] == pytest.approx(2, abs=0.2)
+    assert all(claim["holds"] for claim in report["claims"].values())
+
+
+def test_words_emerge_from_alice(example):
+    report = json.loads(
+        (example("words", DATA / "signals/alice29.txt") / "report.json").read_text()
+    )
+    assert report["bits_per_letter"] < 2.5
+    assert min(report["precision"], report["recall"]) > 0.7

@@ -109,9 +109,9 @@ inline FilterBank bank_of(const std::vector<Gabor>& gabors) {
     const auto envelope = g.picture(side, side);
     detail::Values<double> kernel(values.data(), side * side);
     const detail::ConstValues<double> bump(envelope.data(), side * side);
-    kernel -= kernel.sum() / bump.sum() * bump;
+    kernel -= detail::sum(kernel) / detail::sum(bump) * bump;
     detail::require(kernel.norm() > 1e-9 * bump.norm(), "one of the Gabors is flat");
-    detail::Values<float>(out, side * side) = kernel.normalized().cast<float>();
+    detail::Values<float>(out, side * side) = (kernel / detail::norm(kernel)).cast<float>();
     out += side * side;
   }
   return FilterBank(kernels);

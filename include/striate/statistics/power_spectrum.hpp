@@ -37,7 +37,7 @@ namespace detail {
 inline std::optional<PowerLaw> power_law(const Curve& power, const std::vector<double>& weights) {
   const Index n = std::ssize(weights);
   if (n < 3 || !(*std::ranges::min_element(power.y) > 0)) return std::nullopt;
-  const auto w = Eigen::ArrayXd::Map(weights.data(), n);
+  const Eigen::ArrayXd w = Eigen::ArrayXd::Map(weights.data(), n);
   const Eigen::ArrayXd x = Eigen::ArrayXd::Map(power.x.data(), n).log();
   const Eigen::ArrayXd y = Eigen::ArrayXd::Map(power.y.data(), n).log();
   const auto mean = [&](const Eigen::ArrayXd& values) { return (w * values).sum() / w.sum(); };
@@ -83,14 +83,17 @@ struct PolarSpectrum {
     return curve;
   }
 
-  /// Each ring weighs as much as it has coefficients, which makes the fit the most precise. Empty
-  /// if the image is flat, or too small to have three rings in the band.
-  [[nodiscard]] std::optional<PowerLaw> fit(const Band& band = {}) const {
+  /// A ring of n coefficients has the weight n/(n + `enough`): small rings are noisy, but the large
+  /// ones must not decide alone, since a lens blurs them. At 0 all octaves count alike, as in most
+  /// papers. Empty if the image is flat, or too small to have three rings in the band.
+  [[nodiscard]] std::optional<PowerLaw> fit(const Band& band = {}, double enough = 1000) const {
+    detail::require(enough >= 0 && enough <= 1e15, "enough must be from 0 to 1e15, but is ",
+                    enough);
     Curve curve;
     std::vector<double> weights;
     for (const Index ring : rings(band)) {
       curve.add(frequency(ring), mean(ring));
-      weights.push_back(counts.row(ring).sum());
+      weights.push_back(1 / (1 + enough / counts.row(ring).sum()));
     }
     return detail::power_law(curve, weights);
   }
