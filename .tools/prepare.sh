@@ -6,7 +6,7 @@ build=$root/build
 
 # What the examples need, by Debian's and Ubuntu's names.
 packages=(g++ cmake ninja-build libeigen3-dev libxtensor-dev nlohmann-json3-dev libcli11-dev
-          libavformat-dev libswscale-dev libcsv-dev gnuplot-nox)
+          libavformat-dev libswscale-dev libcsv-dev liblinear-dev gnuplot-nox)
 if [[ $(uname -m) == x86_64 ]]; then packages+=(libdnnl-dev); fi
 
 installed() {

@@ -54,6 +54,13 @@ if(STRIATE_FFMPEG_INCLUDE AND STRIATE_AVFORMAT AND STRIATE_AVCODEC AND STRIATE_A
                       "${STRIATE_SWSCALE}")
 endif()
 
+find_path(STRIATE_LINEAR_INCLUDE linear.h)
+find_library(STRIATE_LINEAR linear)
+if(STRIATE_LINEAR_INCLUDE AND STRIATE_LINEAR)
+  striate_define(liblinear SYSTEM "${STRIATE_LINEAR_INCLUDE}"
+                 LINK striate::striate "${STRIATE_LINEAR}")
+endif()
+
 # FFTW's licence is the GPL, so nothing links it unless it asks to.
 find_path(STRIATE_FFTW_INCLUDE fftw3.h)
 find_library(STRIATE_FFTW_DOUBLE fftw3)

@@ -19,3 +19,5 @@ if(TARGET striate::fftw)
   striate_program(image_statistics_fftw image_statistics.cpp)
   target_link_libraries(image_statistics_fftw PRIVATE striate::fftw)
 endif()
+
+striate_program(matching matching.cpp)

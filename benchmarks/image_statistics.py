@@ -106,7 +106,7 @@ def spectra(opencv: bool) -> Job:
     """The powers are summed over the images, and put into rings only once."""
 
     def job(each: Each, shape: tuple[int, int]) -> Any:
-        window = np.outer(*(tukey(2 * n + 1, 0.25)[1::2] for n in shape)).astype(np.float32)
+        window = np.outer(*(tukey(2 * n + 1, 0.4)[1::2] for n in shape)).astype(np.float32)
         size = [fft.next_fast_len(n, real=True) for n in shape]
         total = float(window.sum())
 

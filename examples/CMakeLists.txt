@@ -1,11 +1,11 @@
 find_package(CLI11 REQUIRED)
 find_library(STRIATE_CSV csv REQUIRED)
 
-foreach(name IN ITEMS bilinear bubbles colour_ica ica independent_subspaces luminance_contrast
-                      measure_filters paired_energies quadratic_ica separate slow_features
-                      space_time_coding sparse_coding spatiotemporal_ica statistics
-                      temporal_coherence topographic_ica variance_components video_controls
-                      video_spectrum words)
+foreach(name IN ITEMS bilinear bubbles colour_ica detect fragments gist ica independent_subspaces
+                      luminance_contrast measure_filters online_selection paired_energies priming
+                      quadratic_ica separate slow_features space_time_coding sparse_coding
+                      spatiotemporal_ica statistics temporal_coherence topographic_ica
+                      variance_components video_controls video_spectrum words)
   striate_program(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE CLI11::CLI11 "${STRIATE_CSV}")
 endforeach()

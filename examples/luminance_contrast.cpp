@@ -47,10 +47,8 @@ struct Relations {
     }
     const auto a = mean_and_deviation(plain);
     const auto b = mean_and_deviation(logs);
-    detail::require(a[0].value.has_value(),
-                    "no image has sites to compare: they are flat, or too small for the radius");
     pointwise.rows.push_back({name, {a[0], a[1], b[0], b[1]}});
-    spreads.push_back({name, circles, plain, logs});
+    spreads.push_back({name, "points pointtype 7 pointsize 0.8", plain, logs});
 
     const auto explained = [&](const SiteOptions& options, const std::vector<Index>& from) -> Cell {
       const Covariation known = sum_over(training, table(options));
@@ -127,8 +125,8 @@ void add_joint_ica(Results& results, const Command& command, const auto& light,
   }
   add_plots(results, "joint_shares", "How those basis functions divide their energy.", {shares});
   results.add(Claim{"ICA joins luminance and contrast", "Lindgren 2008",
-                    "share of units with a tenth of their energy in each", mixed[0], above(0.5),
-                    "with contrast from elsewhere", mixed[1]});
+                    "share of units with a tenth of their energy in each", mixed[0],
+                    above_control(2), "with contrast from elsewhere", mixed[1]});
 }
 
 }  // namespace
@@ -156,11 +154,18 @@ int main(int argc, char** argv) {
     Results results(command.out, "Local luminance and contrast");
     const std::uint64_t seed = drawing.seed = command.seed;
     const LocalContrast window(radius);
-    const Scenes scenes(inputs, {.seed = seed});
-    detail::require(scenes.size() >= 2, "this needs at least 2 images, to hold one out");
-    const Preprocessing steps = scenes.describe(asked, results);
+    const Scenes all(inputs, {.seed = seed});
+    const Preprocessing steps = all.describe(asked, results);
     Preprocessing untransformed = steps;
     untransformed.intensity = Intensity::linear;
+    const Scenes scenes =
+        all.those(measure_each(prepared(all, untransformed),
+                               [&](const Picture& x) { return sites(x, window).rows() >= 2; }));
+    detail::require(
+        scenes.size() >= 2,
+        "this needs 2 images, to hold one out, that are not flat or too small for the radius");
+    if (scenes.size() < all.size())
+      results.note(detail::text("images too flat or small to use: ", all.size() - scenes.size()));
     const auto images = prepared(scenes, steps);
     const auto light = prepared(scenes, untransformed);
     results.report.update({{"seed", seed}, {"radius", radius}, {"offset", offset}});
@@ -198,13 +203,12 @@ int main(int argc, char** argv) {
     results.add(relations.spatial);
     const auto& r2 = relations.spatial.rows[0].cells;
     const Index held_out = std::ssize(scenes.part(true));
-    results.add(Claim{"contrast is predictable from neighbouring luminances",
-                      "Lindgren 2008",
-                      "R² from nine sites",
-                      {r2[2].value, held_out},
-                      above(0.5),
-                      "from one",
-                      {r2[0].value, held_out}});
+    const auto left = [&](const Cell& one) {
+      return Statistic{one.value ? std::optional(1 - *one.value) : std::nullopt, held_out};
+    };
+    results.add(Claim{"contrast is predictable from neighbouring luminances", "Lindgren 2008",
+                      "share of its variance that nine sites leave", left(r2[2]),
+                      below_control(0.75), "that one leaves", left(r2[0])});
 
     Command::show("log contrast");
     const auto contrasts =

@@ -58,6 +58,8 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Results results(command.out, "The statistics of images");
+    detail::require(band.low >= 0 && band.low < std::min(band.high, 0.5),
+                    "--lowest must be below --highest, and below 0.5 cycle per pixel");
     const std::uint64_t seed = command.seed;
     const Scenes scenes(inputs, {.seed = seed});
     const Preprocessing steps = scenes.describe(asked, results);
@@ -79,10 +81,10 @@ int main(int argc, char** argv) {
     Command::show("higher order");
     add_sparseness(results, images, seed);
     const Scenes rich = scenes.those(measure_each(images, [](const Picture& image) {
-      return std::min(image.shape()[0], image.shape()[1]) >= 64 && summary(image).kurtosis();
+      return std::min(image.shape()[0], image.shape()[1]) >= 96 && summary(image).kurtosis();
     }));
     if (rich.size() == 0) {
-      results.note("dependence and synthesis need an image of at least 64 × 64 pixels");
+      results.note("dependence and synthesis need an image of at least 96 × 96 pixels");
     } else {
       const bool alone = rich.size() == 1;
       if (alone) results.note("with one image, normalisation is measured where it was fitted");

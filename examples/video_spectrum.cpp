@@ -31,6 +31,9 @@ void add_spectrum(Results& results, const SpaceTimeSpectrum& spectrum) {
             "If the spectrum were separable, the curves of each panel would be parallel.",
             {space, time});
   write_npy(results.file("spectrum.npy"), spectrum.power);
+  results.report.update(
+      {{"spatial_frequencies", std::vector(spectrum.spatial.begin(), spectrum.spatial.end())},
+       {"temporal_frequencies", spectrum.across_time().x}});
 }
 
 void add_separability(Results& results, const Separability& test, Index blocks) {

@@ -3,13 +3,13 @@
 
 #include <locale>
 #include <set>
-#include <striate/io/file.hpp>
 #include <string>
 #include <vector>
 
 #include "support/command.hpp"
 #include "support/curves.hpp"
 #include "support/lexicon.hpp"
+#include "support/table.hpp"
 
 using namespace striate;
 using namespace example;
@@ -40,12 +40,9 @@ struct Text {
 // A path is the standard library's way between encodings.
 std::string narrow(std::u32string_view letters) { return std::filesystem::path(letters).string(); }
 
-Text read_text(const std::string& name) {
+Text text_in(const std::string& name) {
   return detail::with_name(name, [&] {
-    detail::InputFile file(name);
-    detail::require(file.left() <= 5'000'000, "a text may have at most 5 MB");
-    const std::string bytes = file.read(file.left());
-    detail::require(bytes.find('\0') == std::string::npos, "it is not UTF-8 text");
+    const std::string bytes = read_text(name, 5);
     try {
       return Text(std::filesystem::path(bytes).u32string());
     } catch (const std::filesystem::filesystem_error&) {
@@ -76,7 +73,7 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Results results(command.out, "Words from redundancy reduction");
-    const Text text = input.empty() ? babble(command.seed) : read_text(input);
+    const Text text = input.empty() ? babble(command.seed) : text_in(input);
     const auto letters = static_cast<double>(text.letters.size());
     Lexicon lexicon(text.letters);
     Plot bits{linear("stage"),

@@ -20,7 +20,8 @@ set(nonlinear analysis/probes.cpp data/runs.cpp model/quadratic.cpp objective/po
 set(generative inference/codes.cpp model/bilinear.cpp model/generative.cpp)
 set(statistics core/fourier.cpp statistics/contrast.cpp statistics/first_order.cpp
                statistics/higher_order.cpp statistics/second_order.cpp)
-striate_program(unit objective/laws.cpp ${statistics} ${generative} ${nonlinear} ${fitting} ${parts})
+set(recognition recognition/classifiers.cpp recognition/features.cpp)
+striate_program(unit objective/laws.cpp ${recognition} ${statistics} ${generative} ${nonlinear} ${fitting} ${parts})
 set_target_properties(unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${fitting} PROPERTIES UNITY_GROUP fitting)
 set_source_files_properties(${generative} PROPERTIES UNITY_GROUP generative)
@@ -28,6 +29,7 @@ set_source_files_properties(objective/laws.cpp PROPERTIES UNITY_GROUP laws)
 set_source_files_properties(${nonlinear} PROPERTIES UNITY_GROUP nonlinear)
 set_source_files_properties(${parts} PROPERTIES UNITY_GROUP parts)
 set_source_files_properties(${statistics} PROPERTIES UNITY_GROUP statistics)
+set_source_files_properties(${recognition} PROPERTIES UNITY_GROUP recognition)
 striate_tests(unit)
 
 # The arithmetic again as the barest user gets it: Eigen's product, and no -march.
@@ -63,7 +65,7 @@ function(oracle_test name skip_if)
                        ENVIRONMENT "STRIATE_BUILD=${PROJECT_BINARY_DIR}")
 endfunction()
 foreach(name IN ITEMS files video solvers examples video_examples nonlinear_examples sparse_examples
-                      statistics_examples)
+                      statistics_examples recognition_examples)
   oracle_test(${name} "-z \"$STRIATE_PYTHON\"")
 endforeach()
 oracle_test(real_data "-z \"$STRIATE_PYTHON\" -o -z \"$STRIATE_DATA\"")

@@ -123,24 +123,23 @@ inline void add_shadings(Results& results, const std::string& name, const std::s
     }
     panels.push_back(script.str() + "e\n");
   }
-  draw_panels(results.figure(name + ".svg", caption), panels, 30 + 900 / std::ssize(all));
+  draw_panels(results.figure(name + ".svg", caption), panels,
+              30 + 900 / std::max<Index>(std::ssize(all), 2));
   numbers.write(results.file(name + ".csv"));
 }
 
 /// The middle of an image, at most `side` pixels each way.
 inline striate::Picture middle(const striate::Picture& image, Index side) {
   const auto all = striate::detail::pixels(image);
-  auto part =
-      striate::detail::make_tensor<float>(std::min(side, all.rows()), std::min(side, all.cols()));
-  auto to = striate::detail::pixels(part);
-  to = all.block((all.rows() - to.rows()) / 2, (all.cols() - to.cols()) / 2, to.rows(), to.cols());
-  return part;
+  const Index rows = std::min(side, all.rows());
+  const Index cols = std::min(side, all.cols());
+  return striate::cropped(image, (all.rows() - rows) / 2, (all.cols() - cols) / 2, rows, cols);
 }
 
 /// Pictures or clips in a row, each shaded over 2.5 of its own deviations each way.
 template <class Pixels>
 Pixels gallery(std::vector<Pixels> all) {
-  for (Pixels& one : all) one = striate::standardised(std::move(one));
+  for (Pixels& one : all) one = striate::standardised(one);
   return side_by_side(all, -2.5F, 2.5F);
 }
 
@@ -148,8 +147,7 @@ Pixels gallery(std::vector<Pixels> all) {
 inline std::array<Cell, 2> mean_and_deviation(const Column& column) {
   const std::vector<double> values = striate::defined(column);
   if (values.empty()) return {};
-  const striate::Summary all =
-      striate::summary(Eigen::ArrayXd::Map(values.data(), std::ssize(values)));
+  const striate::Summary all = striate::summary(values);
   return {Cell{all.mean, std::ssize(values)}, Cell{all.deviation()}};
 }
 

@@ -102,12 +102,23 @@ void add_dependence(Results& results, const auto& training, const auto& held_out
                     std::uint64_t seed) {
   using namespace striate;
   const FilterBank bank = neighbours();
+  // On each image's own scale, so that differences between images do not pass for dependence.
   const auto respond = [&](const auto& images, std::uint64_t stream) {
-    return bank.encode(
-        patches(transformed(images, standardised<2>), {.size = detail::extent(bank.kernels(), 1),
-                                                       .count = 200'000,
-                                                       .seed = seed + stream,
-                                                       .preprocessing = Preprocessing::none()}));
+    const PatchOptions drawing{.size = detail::extent(bank.kernels(), 1),
+                               .count = 200'000 / std::ssize(images) + 100,
+                               .seed = seed + stream,
+                               .preprocessing = Preprocessing::none()};
+    const auto parts = measure_each(images, [&](const Picture& image) {
+      Matrix<float> y = bank.encode(patches(standardised(image), drawing));
+      for (auto unit : y.colwise())
+        unit *= std::sqrt(static_cast<float>(y.rows())) / (unit.norm() + 1e-20F);
+      return y;
+    });
+    Index rows = 0;
+    for (const Matrix<float>& y : parts) rows += y.rows();
+    Matrix<float> all(rows, bank.size());
+    for (const Matrix<float>& y : parts) all.middleRows(rows -= y.rows(), y.rows()) = y;
+    return all;
   };
   const Matrix<float> raw = respond(held_out, 1);
   const Matrix<float> control = respond(scrambled(held_out, seed), 1);

@@ -27,7 +27,7 @@ class Lexicon {
   [[nodiscard]] double text_bits() const {
     double bits = n_log_n(static_cast<double>(parse_.size()));
     for (const Unit& one : units_) bits -= n_log_n(one.count);
-    return bits;
+    return bits < 1e-6 ? 0 : bits;
   }
 
   /// The bits that spell out the units in use. Without them, a text would be best as one unit.

@@ -31,6 +31,9 @@ double add_exponents(Results& results, const auto& images, const striate::Band& 
     for (const auto& value : rows[i]) numbers << value;
   }
   numbers.write(results.file("images.csv"));
+  // A thumbnail's exponent is mostly chance, so it counts only if there is nothing much larger.
+  const auto area = [](const Column& row) { return row[0] ? *row[3] * *row[4] : 0; };
+  const double least_area = std::min(area(std::ranges::max(rows, {}, area)) / 4, 64.0 * 64);
   Table table{"exponents",
               detail::text("The exponent α of power ∝ 1/f^α, fitted to each image from ", band.low,
                            " to ", band.high, " cycles per pixel."),
@@ -39,7 +42,9 @@ double add_exponents(Results& results, const auto& images, const striate::Band& 
   for (const char* name :
        {"weighted by precision", "all octaves alike", "the same, up to Nyquist"}) {
     Column exponents;
-    for (const Column& row : rows) exponents.push_back(row[table.rows.size()]);
+    for (const Column& row : rows) {
+      if (area(row) >= least_area) exponents.push_back(row[table.rows.size()]);
+    }
     const auto cells = mean_and_deviation(exponents);
     table.rows.push_back({name, {cells[0], cells[1]}});
   }
@@ -48,7 +53,7 @@ double add_exponents(Results& results, const auto& images, const striate::Band& 
                   "no image has a spectrum to fit: they are flat, or too ",
                   "small for the band from ", band.low, " to ", band.high, " cycles per pixel");
   if (const Index missing = std::ssize(rows) - *within[0].count; missing > 0) {
-    results.note(detail::text("images too flat or small to have an exponent: ", missing));
+    results.note(detail::text("images too flat or small to count towards the exponent: ", missing));
   }
   results.add(table);
   return *within[0].value;

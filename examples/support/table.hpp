@@ -16,15 +16,21 @@ namespace example {
 
 using Row = std::vector<std::string>;
 
-/// The rows that are not empty, without the spaces round their cells. Cells are separated by tabs
-/// if the file has any, and else by whichever of a comma and a semicolon comes first.
-inline std::vector<Row> read_table(const std::filesystem::path& path) {
+/// A UTF-8 file, without any byte order mark.
+inline std::string read_text(const std::filesystem::path& path, std::size_t megabytes = 100) {
   striate::detail::InputFile file(path);
-  striate::detail::require(file.left() <= 100'000'000, "a table may have at most 100 MB");
+  striate::detail::require(file.left() <= megabytes * 1'000'000, "it may have at most ", megabytes,
+                           " MB");
   std::string text = file.read(file.left());
   striate::detail::require(text.find('\0') == std::string::npos, "it is not UTF-8 text");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  return text;
+}
 
+/// The rows that are not empty, without the spaces round their cells. Cells are separated by tabs
+/// if the file has any, and else by whichever of a comma and a semicolon comes first.
+inline std::vector<Row> read_table(const std::filesystem::path& path) {
+  const std::string text = read_text(path);
   std::vector<Row> rows(1);
   const auto cell = [](void* bytes, std::size_t size, void* to) {
     static_cast<std::vector<Row>*>(to)->back().emplace_back(static_cast<char*>(bytes),

@@ -12,13 +12,6 @@
 
 namespace striate {
 
-/// A fitted model, and how the fit went.
-template <class Model>
-struct Fit {
-  Model model;
-  Report report;
-};
-
 /// The settings of an estimator. Those of its parts nest under `model`, `objective` and `solver`.
 template <class Model, class Objective, class Solver>
 struct EstimatorOptions {

@@ -2,6 +2,7 @@
 
 // Measuring images and video, and making ones that share their statistics.
 
+#include "striate/preprocess/geometry.hpp"
 #include "striate/preprocess/retina.hpp"
 #include "striate/statistics/autocorrelation.hpp"
 #include "striate/statistics/gabor_bank.hpp"

@@ -9,6 +9,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 from sklearn.decomposition import FastICA
+from test_recognition_examples import f_measure
 from test_video import decode
 
 DATA = Path(os.environ["STRIATE_DATA"])
@@ -144,3 +145,9 @@ def test_words_emerge_from_alice(example):
     )
     assert report["bits_per_letter"] < 2.5
     assert min(report["precision"], report["recall"]) > 0.7
+
+
+def test_cars_are_found_in_the_test_scenes(example):
+    cars = DATA / "objects/uiuc_cars"
+    out = example("detect", "--train", cars / "TrainImages", "--test", cars / "TestImages")
+    assert f_measure(out / "foundLocations.txt", cars / "trueLocations.txt", 40, 100) >= 0.95

@@ -49,6 +49,7 @@ def test_a_folder_of_odd_images_gives_no_nan(example, tmp_path, monkeypatch):
     table = rows(out / "images.csv")
     assert table[0]["image"] == '\'=photos/a,"b".png'
     assert [bool(row["exponent"]) for row in table] == [True, True, False, False, False]
+    assert report_of(out)["spectrum_exponent"] == pytest.approx(2, abs=0.2)
     example("luminance_contrast", "=photos", "--radius", 4, "--patch", 8, "--samples", 5000)
     for file in out.glob("*.csv"):
         assert not {"nan", "-nan", "inf"} & {cell for row in rows(file) for cell in row.values()}
@@ -71,6 +72,19 @@ def test_luminances_predict_contrast_except_in_noise(example):
     assert r2["images"]["nine sites"] > r2["images"]["one site"] + 0.2
     assert r2["white noise"]["nine sites"] == pytest.approx(r2["white noise"]["one site"], abs=0.02)
     assert all(abs(row["shuffled"]) < 0.02 for row in r2.values())
+
+
+def test_gaussian_noise_supports_no_claim(example, tmp_path):
+    (tmp_path / "in").mkdir()
+    for i in range(5):
+        x = np.clip(128 + 30 * noise((300, 300), 2, i), 0, 255)
+        Image.fromarray(x.astype(np.uint8)).save(tmp_path / f"in/{i}.png")
+    Image.new("L", (300, 300)).save(tmp_path / "in/last.png")
+    report = report_of(example("luminance_contrast", tmp_path / "in", "--samples", 10000))
+    assert (
+        report["claims"]["contrast is predictable from neighbouring luminances"]["holds"] is False
+    )
+    assert report["claims"]["ICA joins luminance and contrast"]["holds"] is False
 
 
 def test_moving_leaves_are_not_separable(example, tmp_path):

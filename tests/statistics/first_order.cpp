@@ -43,6 +43,7 @@ TEST_CASE("a histogram counts each value once, in the bin that holds it") {
     const Histogram even = histogram(ramp, {0, 100 * size, 100});
     CHECK(std::ranges::count(even.counts(), size) == 100);
   }
+  CHECK(histogram(x, {.count = 8}).bins() == Bins{-1, 7, 8});
   CHECK(histogram(flat(5, 5, 0)).entropy() == 0);
 
   const Picture noise = white(700, 700);
@@ -100,11 +101,26 @@ TEST_CASE("a collection is held one image to a thread, and gives the same bits o
   CHECK(measure_each(images, [](const Picture& image) { return image.shape()[0]; })[9] == 39);
 }
 
+TEST_CASE("prepared images are not reduced again, and other types of array are measured alike") {
+  const std::vector large{flat(1100, 1000, 1)};
+  CHECK(patches(prepared(large, {.downsample = 1}), {.count = 1}).prepared(0).height == 1100);
+  CHECK_REFUSED("no pixels are left", summary(prepared(large, {.border = 500})));
+
+  const Picture image = white(30, 4);
+  const xt::xtensor<double, 2> wide = image;
+  CHECK(phase_scrambled(wide) == phase_scrambled(image));
+  CHECK(with_phases_of(wide, wide) == with_phases_of(image, image));
+  CHECK(standardised(wide) == standardised(image));
+  CHECK(covariation(wide).correlation(0, 1) == covariation(matrix_of(image)).correlation(0, 1));
+  CHECK(fit_normalisation(wide)(wide) == fit_normalisation(image)(matrix_of(image)));
+  CHECK(summary(std::vector{1.0, 3.0}).variance() == 1);
+}
+
 TEST_CASE("bad values are refused, with the image that holds them") {
   std::vector images{white(40, 40), white(40, 40)};
   images[1](7, 9) = NAN;
   CHECK_REFUSED("image 1: the values must be finite", summary(images));
-  CHECK_REFUSED("image 1: the values must be finite", histogram(images, {}));
+  CHECK_REFUSED("image 1: the values must be finite", histogram(images, {0, 1}));
   CHECK_REFUSED("image 1: pixels must be finite, but row 7, column 9", polar_spectrum(images));
   CHECK_REFUSED("image 1: pixels must be finite, but row 7, column 9", autocorrelation(images));
   CHECK_REFUSED("image 1: pixels must be finite", summary(prepared(images)));

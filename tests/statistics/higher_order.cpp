@@ -96,6 +96,8 @@ TEST_CASE("a shared variance makes a bow tie, whose energies correlate as theory
   CHECK(joint_histogram(y.col(0), y.col(1), {50, 60, 2}, bins).conditional().maxCoeff() == 0);
 
   CHECK(mutual_information(y.col(0), y.col(2)) == near(0, 3e-4));
+  for (const Index n : {50, 200, 800})
+    CHECK(mutual_information(y.col(0).head(n), y.col(2).head(n)) < 0.05);
   const Matrix<float> z = random.normal<float>(100'000, 2);
   CHECK(mutual_information(z.col(0), 0.6F * z.col(0) + 0.8F * z.col(1), 64) ==
         near(-std::log2(0.8), 0.01));

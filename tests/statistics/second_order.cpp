@@ -176,7 +176,7 @@ TEST_CASE("moving scenes follow Dong and Atick's law, and separable noise does n
     return spectrum_of(clips);
   };
   const auto scaling = [](double f, double w) {
-    return f == 0 ? 0 : std::pow(f, -3.3) / (1 + std::pow(w / f, 2));
+    return std::pow(f, -3.3) / (1 + std::pow(w / f, 2));
   };
   const SpaceTimeSpectrum measured = planted(scaling);
   const Separability found = separability(measured, {0.08, 0.35});

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstring>
 
 #include "striate/core/types.hpp"
 
@@ -28,6 +29,12 @@ struct Pack {
   Pack(Register values) : lanes(values) {}
   Pack(double value) : lanes(static_cast<Scalar>(value) - Register{}) {}
   // NOLINTEND(google-explicit-constructor)
+
+  static Pack load(const Scalar* values) {
+    Pack pack;
+    std::memcpy(&pack.lanes, values, pack_bytes);
+    return pack;
+  }
 
   friend Pack operator+(Pack a, Pack b) { return a.lanes + b.lanes; }
   friend Pack operator-(Pack a, Pack b) { return a.lanes - b.lanes; }

@@ -26,6 +26,12 @@ class Random {
     return static_cast<Index>(bits() % static_cast<std::uint64_t>(count));
   }
 
+  /// Puts the items of a range in random order.
+  void shuffle(auto&& items) {
+    for (Index i = std::ssize(items); i > 1; --i)
+      std::swap(items.data()[i - 1], items.data()[below(i)]);
+  }
+
   double sign() { return (bits() >> 63U) != 0 ? 1 : -1; }
 
   /// Standard normal, by Marsaglia's polar method, which gives two at a time.

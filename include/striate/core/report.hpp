@@ -104,4 +104,11 @@ struct Report {
   }
 };
 
+/// A fitted model, and how the fit went.
+template <class Model, class Outcome = Report>
+struct Fit {
+  Model model;
+  Outcome report;
+};
+
 }  // namespace striate

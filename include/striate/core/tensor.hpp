@@ -65,7 +65,19 @@ const auto& as_floats(const xt::xtensor<float, axes>& x) {
   return x.storage();
 }
 auto as_floats(const Tensor auto& x) { return row_major_values(xt::cast<float>(x)); }
+template <Real Scalar>
+std::vector<float> as_floats(const std::vector<Scalar>& x) {
+  return {x.begin(), x.end()};
+}
 RowMatrix<float> as_floats(const Dense auto& x) { return x.template cast<float>(); }
+
+/// A table with a row for each sample.
+inline const Matrix<float>& as_table(const Matrix<float>& x) { return x; }
+Matrix<float> as_table(const Dense auto& x) { return x.template cast<float>(); }
+Matrix<float> as_table(const Tensor auto& x) {
+  require(x.dimension() == 2, "a table has 2 axes, but this one has ", x.dimension());
+  return RowMatrix<float>::Map(as_floats(x).data(), extent(x, 0), extent(x, 1));
+}
 
 /// A picture's pixels as an Eigen matrix, without a copy.
 inline Eigen::Map<RowMatrix<float>> pixels(Picture& image) {

@@ -69,6 +69,11 @@ struct Transformed {
   {
     return images.name(i);
   }
+  /// Whatever `change` made is not reduced again by default.
+  [[nodiscard]] static Preprocessing suit(Preprocessing steps) {
+    steps.downsample = steps.downsample.value_or(1);
+    return steps;
+  }
   Picture operator[](std::size_t i) const {
     return detail::with_picture(images, static_cast<Index>(i), change);
   }
@@ -86,7 +91,10 @@ Transformed<Images, Change> transformed(Images&& images, Change change) {
 template <class Images>
 auto prepared(Images&& images, const Preprocessing& steps = {}) {
   auto change = [all = detail::suited(images, steps)](const Picture& image) {
-    return all.prepare(image);
+    Picture result = all.prepare(image);
+    detail::require(result.size() > 0, "no pixels are left of its ", image.shape()[0], " × ",
+                    image.shape()[1], " after cropping and reducing");
+    return result;
   };
   return transformed(std::forward<Images>(images), std::move(change));
 }

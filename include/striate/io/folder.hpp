@@ -18,10 +18,13 @@ using FileFilter = std::function<bool(const std::filesystem::path&)>;
 
 namespace detail {
 
+inline std::string lower_case(std::string name) {
+  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return name;
+}
+
 inline std::string lower_extension(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
+  return lower_case(path.extension().string());
 }
 
 /// `extensions` is a list in which a space follows each.

@@ -217,7 +217,7 @@ Model load(const std::filesystem::path& path) {
                     ", but this striate reads format ", detail::model_format, ": use a later one");
     detail::require(archive.string("checksum") == archive.checksum(),
                     "the file is damaged: its checksum does not match");
-    return detail::restore_model(archive, std::type_identity<Model>());
+    return restore_model(archive, std::type_identity<Model>());
   });
 }
 

@@ -166,19 +166,24 @@ void store_model(const Bilinear<All...>& model, Archive& archive) {
   store_prior(model, archive);
 }
 
+/// The call is unqualified, so that it finds the models of recognisers.hpp too.
+void store_whole(const auto& model, Archive& archive) {
+  if constexpr (requires { model.domain(); }) {
+    archive.strings["domain"] = detail::name(model.domain());
+    store(model.domain(), archive);
+  }
+  store_model(model, archive);
+}
+
 }  // namespace detail
 
 /// Saves a model atomically: a failure leaves an existing file as it was.
 template <class Model>
-  requires requires(const Model& model, detail::Archive archive) {
-    detail::store_model(model, archive);
-  }
+  requires requires(const Model& model, detail::Archive archive) { store_model(model, archive); }
 [[gnu::cold]] void save(const std::filesystem::path& path, const Model& model) {
   detail::Archive archive;
   archive.strings["striate_format"] = detail::to_field(detail::model_format);
-  archive.strings["domain"] = detail::name(model.domain());
-  detail::store(model.domain(), archive);
-  detail::store_model(model, archive);
+  detail::store_whole(model, archive);
   detail::write_safetensors(path, archive);
 }
 

@@ -72,7 +72,8 @@ class LocalContrast {
     }
     correlator_.sum_pieces(image, [&](const detail::Correlator<double>::Piece& piece) {
       const float darkest = piece.pixels.minCoeff();
-      detail::require(darkest >= 0, "contrast needs intensities of at least 0, but the image has ",
+      detail::require(darkest >= 0,
+                      "contrast needs linear intensity, of at least 0, but the image has ",
                       darkest);
       const double unit = 1 / (double{piece.pixels.maxCoeff()} + 1e-300);
       const auto mean_of = [&](const auto& change) {

@@ -121,7 +121,7 @@ class Correlator {
     return part;
   }
 
-  /// The kernels' transforms, divided by the size. Those of the last few sizes are kept.
+  /// The kernels' transforms, divided by the size. Up to 256 MB of earlier ones are kept.
   std::shared_ptr<const Transfers> transfers_for(Index height, Index width) const {
     const std::lock_guard lock(cache_->guard);
     auto& kept = cache_->kept;
@@ -138,13 +138,21 @@ class Correlator {
         return kernel[y * wide() + x] / static_cast<Scalar>(height * width);
       });
     });
-    if (kept.size() == 4) kept.erase(kept.begin());
+    const auto bytes = [](const Transfers& all) {
+      return std::ssize(all) * all[0].height() * all[0].width() * Index{sizeof(Scalar)};
+    };
+    while (cache_->bytes > 1 << 28) {
+      cache_->bytes -= bytes(*kept.front());
+      kept.erase(kept.begin());
+    }
+    cache_->bytes += bytes(*made);
     return kept.emplace_back(made);
   }
 
   struct Cache {
     std::mutex guard;
     std::vector<std::shared_ptr<const Transfers>> kept;
+    Index bytes = 0;
   };
 
   xt::xtensor<Scalar, 3> kernels_;

@@ -56,7 +56,16 @@ class FilterBank {
   /// else with `add(span)` and `+=`. The maps are never held whole.
   template <class Sums>
   [[nodiscard]] EachFilter<Sums> gather(const Tensor auto& image, const Sums& empty) const {
-    return scan(detail::as_picture(image), EachFilter<Sums>(kernels().shape()[0], empty),
+    return gather(image, EachFilter<Sums>(kernels().shape()[0], empty));
+  }
+
+  /// The same, with an `empty` of its own for each filter.
+  template <class Sums>
+  [[nodiscard]] EachFilter<Sums> gather(const Tensor auto& image,
+                                        const EachFilter<Sums>& empty) const {
+    detail::require(std::ssize(empty) == size(), "there are ", size(), " filters, but sums for ",
+                    empty.size());
+    return scan(detail::as_picture(image), empty,
                 [](EachFilter<Sums>& sums, Index k, const auto& /*at*/, const auto& y) {
                   sums.data()[k].add(std::span(y.data(), y.data() + y.size()));
                 });
@@ -123,6 +132,10 @@ Picture filtered(const Tensor auto& image, const Tensor auto& kernel) {
   Picture map = detail::make_tensor<float>(detail::extent(maps, 1), detail::extent(maps, 2));
   std::copy_n(maps.data(), maps.size(), map.data());
   return map;
+}
+
+Picture filtered(const Tensor auto& image, const Gain& gain) {
+  return filtered(image, kernel_of(gain));
 }
 
 }  // namespace striate

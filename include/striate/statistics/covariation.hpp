@@ -86,14 +86,15 @@ struct Covariation {
 };
 
 /// Of the columns of a matrix. Fewer than 2 rows count as none.
-inline Covariation covariation(const Matrix<float>& samples) {
+Covariation covariation(const auto& table) {
+  const Matrix<float>& samples = detail::as_table(table);
   if (samples.rows() < 2) return {};
   return {static_cast<double>(samples.rows()), moments<float>(as_source(samples))};
 }
 
 /// Of the squares of responses. These correlate in natural images, where the responses do not.
-inline Covariation energy_covariation(const Matrix<float>& responses) {
-  return covariation(responses.cwiseAbs2());
+Covariation energy_covariation(const auto& responses) {
+  return covariation(detail::as_table(responses).cwiseAbs2());
 }
 
 }  // namespace striate

@@ -105,12 +105,14 @@ inline FilterBank bank_of(const std::vector<Gabor>& gabors) {
     g.row += static_cast<double>(reach);
     g.column += static_cast<double>(reach);
     auto values = g.picture(side, side);
-    g.spatial_frequency = g.phase = 0;
+    const double frequency = std::exchange(g.spatial_frequency, 0);
+    const double phase = std::exchange(g.phase, 0);
     const auto envelope = g.picture(side, side);
     detail::Values<double> kernel(values.data(), side * side);
     const detail::ConstValues<double> bump(envelope.data(), side * side);
     kernel -= detail::sum(kernel) / detail::sum(bump) * bump;
-    detail::require(kernel.norm() > 1e-9 * bump.norm(), "one of the Gabors is flat");
+    detail::require(kernel.norm() > 1e-9 * bump.norm(), "a Gabor of frequency ", frequency,
+                    " and phase ", phase, " is flat on the pixels");
     detail::Values<float>(out, side * side) = (kernel / detail::norm(kernel)).cast<float>();
     out += side * side;
   }

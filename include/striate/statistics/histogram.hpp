@@ -22,7 +22,7 @@ struct Curve {
 
 /// Equal bins. Each holds its lower edge, and the last its upper edge too.
 struct Bins {
-  double low = 0, high = 1;
+  double low = 0, high = 0;
   Index count = 256;
 
   bool operator==(const Bins&) const = default;
@@ -79,7 +79,7 @@ inline double entropy(std::span<const double> counts) {
 /// Counts of values in bins, and of those below and above all bins.
 class Histogram {
  public:
-  explicit Histogram(const Bins& bins = {})
+  explicit Histogram(const Bins& bins)
       : bins_(detail::checked(bins, 1 << 20)), slots_(static_cast<std::size_t>(bins.count) + 2) {}
 
   void add(std::span<const float> values) {
@@ -144,12 +144,11 @@ class Histogram {
   std::vector<double> slots_;
 };
 
-Histogram histogram(const Measurable auto& x, const Bins& bins) {
-  return striate::gather(x, Histogram(bins));
+/// Bins without a range span the values, which takes a second pass.
+Histogram histogram(const Measurable auto& x, const Bins& bins = {}) {
+  const bool open = bins.low == 0 && bins.high == 0;
+  return striate::gather(x, Histogram(open ? Bins::spanning(summary(x), bins.count) : bins));
 }
-
-/// In 256 bins that span the values, which takes a second pass.
-Histogram histogram(const Measurable auto& x) { return histogram(x, Bins::spanning(summary(x))); }
 
 /// The density of the Gaussian with the mean and variance of some values, at the centre of each
 /// bin.

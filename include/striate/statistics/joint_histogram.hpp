@@ -87,9 +87,13 @@ JointHistogram joint_histogram(const auto& x, const auto& y, const Bins& x_bins,
 }
 
 /// In bits, from bins that hold equal shares. So no scale or monotonic change of x or y alters it.
-double mutual_information(const auto& x, const auto& y, Index bins = 24) {
-  JointHistogram ranks({0, 1, bins}, {0, 1, bins});
-  ranks.add(detail::ranks(detail::finite_values(x)), detail::ranks(detail::finite_values(y)));
+/// By default there are as many as leave 20 pairs to a cell, from 2 to 24 a side.
+double mutual_information(const auto& x, const auto& y, std::optional<Index> bins = {}) {
+  const std::vector<float> first = detail::ranks(detail::finite_values(x));
+  const auto usual = static_cast<Index>(std::sqrt(static_cast<double>(first.size()) / 20));
+  const Bins shares{0, 1, bins.value_or(std::clamp<Index>(usual, 2, 24))};
+  JointHistogram ranks(shares, shares);
+  ranks.add(first, detail::ranks(detail::finite_values(y)));
   return ranks.mutual_information();
 }
 

@@ -93,12 +93,8 @@ inline Matrix<float> sites(const Picture& image, const LocalContrast& window,
   table.col(Site::luminance) /= table.col(Site::luminance).mean();
   for (auto column : table.colwise()) column.array() -= static_cast<float>(summary(column).mean);
   if (options.shuffle) {
-    Random random(*options.shuffle);
-    for (Index i = table.rows(); i > 1; --i) {
-      const Index other = random.below(i);
-      for (const Index column : {Site::contrast, Site::log_contrast}) {
-        std::swap(table(i - 1, column), table(other, column));
-      }
+    for (const Index column : {Site::contrast, Site::log_contrast}) {
+      Random(*options.shuffle).shuffle(table.col(column));
     }
   }
   return table;
@@ -118,9 +114,9 @@ struct InTwoChannels : Images {
 }  // namespace detail
 
 /// Patches of size × size × 2, for ICA of the two together: log luminance and log contrast, at
-/// sites a radius apart. In each image both have no mean and unit variance. Give it `prepared`
-/// images: `options.preprocessing` is not read. With `unrelated`, a control, each contrast map is
-/// turned upside down.
+/// sites a radius apart. In each image both have no mean and unit variance. Give it
+/// `prepared(images, {.intensity = Intensity::linear})`: `options.preprocessing` is not read. With
+/// `unrelated`, a control, each contrast map is turned upside down.
 Patches luminance_contrast_patches(const ImageCollection auto& images, const LocalContrast& window,
                                    PatchOptions options = {}, bool unrelated = false) {
   const auto both = transformed(images, [&](const Picture& image) {
@@ -135,7 +131,7 @@ Patches luminance_contrast_patches(const ImageCollection auto& images, const Loc
         map.data()[i] = (channel == 0 ? maps.luminance : maps.contrast)(i / cols * step + step / 2,
                                                                         i % cols * step + step / 2);
       }
-      map = standardised(logarithm(std::move(map)));
+      map = standardised(logarithm(map));
       if (unrelated && channel == 1) std::ranges::reverse(map.storage());
       for (Index i = 0; i < rows * cols; ++i) joined.data()[2 * i + channel] = map.data()[i];
     }

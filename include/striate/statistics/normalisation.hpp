@@ -9,6 +9,7 @@
 
 #include "striate/core/product.hpp"
 #include "striate/core/source.hpp"
+#include "striate/core/tensor.hpp"
 
 namespace striate {
 
@@ -18,7 +19,8 @@ struct Normalisation {
   bool converged = true;
 
   /// yᵢ/√vᵢ, N×k. Its square is the paper's normalised response R.
-  [[nodiscard]] Matrix<float> operator()(const Matrix<float>& responses) const {
+  [[nodiscard]] Matrix<float> operator()(const auto& table) const {
+    const Matrix<float>& responses = detail::as_table(table);
     detail::require(responses.cols() == weights.rows(), "the normalisation is for ", weights.rows(),
                     " units, but there are ", responses.cols());
     detail::require(detail::all_finite(responses), "the responses must be finite");
@@ -132,7 +134,8 @@ class VarianceFit {
 }  // namespace detail
 
 /// The weights and constants of the greatest likelihood, for N×k responses with no mean.
-inline Normalisation fit_normalisation(const Matrix<float>& responses) {
+Normalisation fit_normalisation(const auto& table) {
+  const Matrix<float>& responses = detail::as_table(table);
   const Index k = responses.cols();
   detail::require(k >= 1 && responses.rows() > k, "normalising ", k,
                   " units needs more samples than that, but there are ", responses.rows());

@@ -15,7 +15,7 @@ namespace striate {
 struct SpectrumOptions {
   /// The share of each side over which the image fades out, so that its edges add no power. 1 is
   /// Hann's window, which leaks least but wastes most of the pixels.
-  double taper = 0.25;
+  double taper = 0.4;
 };
 
 /// In cycles per pixel. The usual one is 8 to 256 cycles in an image of 1024 pixels.
@@ -108,8 +108,9 @@ struct PolarSpectrum {
 
   /// Those in a band that have any coefficients, by rising frequency.
   [[nodiscard]] std::vector<Index> rings(const Band& band) const {
-    detail::require(band.low >= 0 && band.low < band.high,
-                    "a band must rise from 0 or more, but is from ", band.low, " to ", band.high);
+    detail::require(band.low >= 0 && band.low < band.high && band.low < 0.5,
+                    "a band must rise from below 0.5 cycle per pixel, but is from ", band.low,
+                    " to ", band.high);
     std::vector<Index> found;
     for (Index ring = counts.rows(); ring-- > 0;) {
       if (counts.row(ring).sum() == 0) continue;

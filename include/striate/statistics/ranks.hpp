@@ -40,7 +40,7 @@ inline std::vector<float> ranks(std::vector<float> values) {
 
 /// The distance from the lower quartile to the upper. Lindgren (2008, §4.3) compares it with that
 /// of a uniform distribution, which is half of the range.
-double quartile_spread(const Tensor auto& x) {
+double quartile_spread(const auto& x) {
   std::vector<float> values = detail::finite_values(x);
   return detail::quantile(values, 0.75) - detail::quantile(values, 0.25);
 }

@@ -32,7 +32,8 @@ inline Separability separability(const SpaceTimeSpectrum& spectrum, const Band& 
   const Index rows = std::ssize(rings);
   const Index cols = spectrum.power.cols() - 2;
   detail::require(rows >= 4 && cols >= 4, "separability needs blocks of at least 10 frames, and ",
-                  "4 rings in the band; these have ", spectrum.frames, " and ", rows);
+                  "4 rings in the band, which by default takes a side of 18; these have ",
+                  spectrum.frames, " and ", rows);
   const Eigen::ArrayXd f = spectrum.spatial(rings);
   const Array<double> power = spectrum.power(rings, Eigen::seqN(2, cols));
   detail::require(power.minCoeff() > 1e-12 * spectrum.power.maxCoeff(),

@@ -11,9 +11,10 @@
 
 namespace striate {
 
-/// An array of any shape, from xtensor or Eigen, or a collection of images.
+/// An array of any shape, from xtensor or Eigen, a vector of numbers, or a collection of images.
 template <class T>
-concept Measurable = Tensor<T> || Dense<T> || ImageCollection<T>;
+concept Measurable = Tensor<T> || Dense<T> || ImageCollection<T> ||
+                     std::same_as<T, std::vector<float>> || std::same_as<T, std::vector<double>>;
 
 /// Adds all values of `x` to `empty`, which has `add(span)` and `+=`, on all threads.
 template <Measurable T, class Sums>
@@ -113,8 +114,9 @@ struct Summary {
 Summary summary(const Measurable auto& x) { return striate::gather(x, Summary{}); }
 
 /// The values less their mean, over their deviation. If they are all the same they become zeros.
-template <std::size_t axes>
-xt::xtensor<float, axes> standardised(xt::xtensor<float, axes> x) {
+template <class T, std::size_t axes>
+xt::xtensor<float, axes> standardised(const xt::xtensor<T, axes>& values) {
+  xt::xtensor<float, axes> x = values;
   const Summary all = summary(x);
   const double factor = all.least < all.greatest ? 1 / all.deviation() : 0;
   for (float& value : x.storage()) value = static_cast<float>((double{value} - all.mean) * factor);

@@ -41,8 +41,11 @@ inline void fill_coloured(float* values, const Extents& size, std::uint64_t seed
   auto waves = FourierVolume::of(values, size);
   waves.for_each([&](Index t, Index ky, Index kx) {
     const double f = std::hypot(frequency_of(ky, size[1]), frequency_of(kx, size[2]));
-    const double density = t + ky + kx == 0 ? 0 : power(f, std::abs(frequency_of(t, size[0])));
-    require(density >= 0 && density <= 1e50, "the power must be from 0 to 1e50, but is ", density);
+    const double omega = std::abs(frequency_of(t, size[0]));
+    double density = t + ky + kx == 0 ? 0 : power(f, omega);
+    if ((f == 0 || omega == 0) && !std::isfinite(density)) density = 0;  // the pole of a power law
+    require(density >= 0 && density <= 1e50, "the power must be from 0 to 1e50, but is ", density,
+            " at f = ", f, " and ω = ", omega);
     waves.set(t, ky, kx, waves.get(t, ky, kx) * std::sqrt(density));
   });
   waves.invert(values);
@@ -52,10 +55,7 @@ inline void fill_coloured(float* values, const Extents& size, std::uint64_t seed
 
 /// First order: the same pixels, in random places.
 inline Picture shuffled(Picture image, std::uint64_t seed = 0) {
-  Random random(seed);
-  for (Index i = std::ssize(image); i > 1; --i) {
-    std::swap(image.data()[i - 1], image.data()[random.below(i)]);
-  }
+  Random(seed).shuffle(image);
   return image;
 }
 
@@ -74,7 +74,7 @@ inline Picture power_law_noise(const NoiseOptions& options = {}) {
   Picture image = detail::make_tensor<float>(size[1], size[2]);
   detail::fill_coloured(image.data(), size, options.seed,
                         [&](double f, double /*omega*/) { return std::pow(f, -options.exponent); });
-  return standardised(std::move(image));
+  return standardised(image);
 }
 
 /// A Gaussian movie with no mean and the density `power(f, ω)`, such as a `SpaceTimeSpectrum`. It
@@ -87,12 +87,14 @@ inline Clip noise_movie(const std::function<double(double, double)>& power, cons
   return clip;
 }
 
-/// The mean and the Fourier amplitudes of `x`, with the phases of `other`. It looks like `other`
+/// The mean and the Fourier amplitudes of one, with the phases of `other`. It looks like `other`
 /// (Oppenheim & Lim 1981). Both are images, or both clips.
-template <std::size_t axes>
+template <class T, std::size_t axes>
   requires(axes == 2 || axes == 3)
-xt::xtensor<float, axes> with_phases_of(xt::xtensor<float, axes> x,
-                                        const xt::xtensor<float, axes>& other) {
+xt::xtensor<float, axes> with_phases_of(
+    const xt::xtensor<T, axes>& amplitudes,
+    const std::type_identity_t<xt::xtensor<float, axes>>& other) {
+  xt::xtensor<float, axes> x = amplitudes;
   detail::require(x.shape() == other.shape(), "phases can be swapped only between equal shapes");
   const Extents size = detail::extents(x);
   const auto mean = static_cast<float>(summary(x).mean);
@@ -114,11 +116,11 @@ xt::xtensor<float, axes> with_phases_of(xt::xtensor<float, axes> x,
 }
 
 /// The same spectrum with random phases, which leaves no edges.
-template <std::size_t axes>
-xt::xtensor<float, axes> phase_scrambled(xt::xtensor<float, axes> x, std::uint64_t seed = 0) {
+template <class T, std::size_t axes>
+xt::xtensor<float, axes> phase_scrambled(const xt::xtensor<T, axes>& x, std::uint64_t seed = 0) {
   xt::xtensor<float, axes> noise(x.shape());
   detail::fill_white(noise.data(), detail::extents(x), seed);
-  return with_phases_of(std::move(x), noise);
+  return with_phases_of(x, noise);
 }
 
 /// Higher order: an image from a model of patches, such as ICA's or sparse coding's. Samples are
