@@ -6,10 +6,11 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "striate/core/types.hpp"
 
@@ -87,11 +88,17 @@ inline void run_jobs(Index count, const Job& work, const Job& merge = {}) {
 }
 
 /// Makes `make(job)` in parallel, and hands the results to `take` one at a time and in order.
+/// A result that is early waits, and its thread goes on.
 void in_order(Index count, const auto& make, const auto& take) {
-  std::vector<std::optional<decltype(make(count))>> made(static_cast<std::size_t>(thread_count()));
-  run_jobs(
-      count, [&](Index job, int thread) { made.data()[thread].emplace(make(job)); },
-      [&](Index /*job*/, int thread) { take(std::move(*made.data()[thread])); });
+  std::map<Index, decltype(make(count))> early;
+  std::mutex guard;
+  Index next = 0;
+  run_jobs(count, [&](Index job, int /*thread*/) {
+    auto made = make(job);
+    const std::lock_guard lock(guard);
+    early.emplace(job, std::move(made));
+    for (; early.contains(next); ++next) take(std::move(early.extract(next).mapped()));
+  });
 }
 
 /// The sum of `make(job)` over at least one job. Its bits do not depend on the thread count.

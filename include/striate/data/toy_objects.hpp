@@ -16,7 +16,7 @@ inline void paint_toy(Picture& image, Index kind, Index top, Index left, Index h
                       Random& random) {
   Random plan(0x70, static_cast<std::uint64_t>(kind));
   const auto side = static_cast<double>(std::min(height, width));
-  const double contrast = 0.1 + 0.3 * random.uniform();
+  const double contrast = 0.2 + 0.2 * random.uniform();
   const double down = 0.04 * side * random.normal();
   const double right = 0.04 * side * random.normal();
   for (int blob = 0; blob < 8; ++blob) {
@@ -43,7 +43,7 @@ inline void paint_toy(Picture& image, Index kind, Index top, Index left, Index h
   }
 }
 
-/// Dead leaves to paint them on.
+/// Pale dead leaves to paint them on.
 inline Picture toy_background(Index height, Index width, Random& random) {
   const Index side = std::max(height, width);
   const Picture leaves = dead_leaves({.count = 1,
@@ -52,7 +52,7 @@ inline Picture toy_background(Index height, Index width, Random& random) {
                                       .largest_radius = 48,
                                       .elongation = 3,
                                       .seed = random.bits()})[0];
-  return cropped(leaves, 0, 0, height, width);
+  return 0.25F + 0.5F * cropped(leaves, 0, 0, height, width);
 }
 
 }  // namespace striate

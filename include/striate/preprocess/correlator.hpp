@@ -30,15 +30,20 @@ inline Index tile_side(Index extent, Index kernel, Index strip) {
   return best;
 }
 
-/// Response (y, x) is Σ kernel(i, j) · image(y + i − height/2, x + j − width/2), and the image is
-/// mirrored at its edges.
+/// Response (y, x) is Σ kernel(i, j) · image(y + i − a, x + j − b).
+enum class Edges {
+  mirrored,  ///< (a, b) is (height/2, width/2), and the image is mirrored at its edges.
+  cut,       ///< (a, b) is 0, and a response means nothing if a weight other than 0 is outside.
+};
+
 template <Real Scalar>
 class Correlator {
   using Transfers = std::vector<HalfPlane<Scalar>>;
 
  public:
   /// `kernels` is k × height × width.
-  explicit Correlator(xt::xtensor<Scalar, 3> kernels) : kernels_(std::move(kernels)) {
+  explicit Correlator(xt::xtensor<Scalar, 3> kernels, Edges edges = Edges::mirrored)
+      : kernels_(std::move(kernels)), cut_(edges == Edges::cut) {
     require(kernels_.size() > 0, "there must be at least one kernel, with at least one value");
     require(all_finite(kernels_.data(), std::ssize(kernels_)), "the kernels must be finite");
   }
@@ -72,9 +77,16 @@ class Correlator {
       plane.invert_columns(rows, cols, responses.data());
       take(0, responses);
       for (std::size_t k = 1; k < transfers.size(); ++k) {
-        plane.synthesise(
-            [&](Index b, Index kx) { return kept.band(b)[kx] * conj(transfers[k].band(b)[kx]); },
-            rows, cols, responses.data());
+        const HalfPlane<Scalar>& after = transfers[std::min(k + 1, transfers.size() - 1)];
+        const auto product = [&](Index b, Index kx) {
+          // A large bank is in no cache, so the next band is fetched while this one is transformed.
+          const Wave<Scalar>& next =
+              (b + 1 < kept.bands() ? transfers[k].band(b + 1) : after.band(0))[kx];
+          __builtin_prefetch(&next.re, 0, 2);
+          __builtin_prefetch(&next.im, 0, 2);
+          return kept.band(b)[kx] * conj(transfers[k].band(b)[kx]);
+        };
+        plane.synthesise(product, rows, cols, responses.data());
         take(static_cast<Index>(k), responses);
       }
     }
@@ -83,8 +95,9 @@ class Correlator {
   /// The sum of `use(piece)` over the pieces of an image, which are made on all threads.
   auto sum_pieces(const Picture& image, const auto& use) const {
     require(image.size() > 0, "the image has no pixels");
-    const Index height = extent(image, 0);
-    const Index width = extent(image, 1);
+    // With cut edges, the last tile takes what is left, as it needs no margin.
+    const Index height = std::max<Index>(extent(image, 0) - (cut_ ? high() - 1 : 0), 1);
+    const Index width = std::max<Index>(extent(image, 1) - (cut_ ? wide() - 1 : 0), 1);
     constexpr Index strip = 2 * Pack<Scalar>::width;
     const auto transfers =
         transfers_for(tile_side(height, high(), strip), tile_side(width, wide(), strip));
@@ -94,9 +107,10 @@ class Correlator {
     return sum_jobs(across * ((height + rows - 1) / rows), [&](Index job) {
       const Index top = job / across * rows;
       const Index left = job % across * cols;
-      Piece piece{top, left, std::min(rows, height - top), std::min(cols, width - left),
-                  *transfers};
+      Piece piece{top, left, top + rows < height ? rows : extent(image, 0) - top,
+                  left + cols < width ? cols : extent(image, 1) - left, *transfers};
       piece.pixels = surroundings(image, piece);
+      if (!all_finite(piece.pixels)) require_finite(pixels(image), 0, "pixels");
       return use(piece);
     });
   }
@@ -107,6 +121,11 @@ class Correlator {
 
   [[nodiscard]] RowMatrix<float> surroundings(const Picture& image, const Piece& piece) const {
     const auto all = pixels(image);
+    if (cut_) {
+      return all.block(piece.top, piece.left,
+                       std::min(piece.rows + high() - 1, all.rows() - piece.top),
+                       std::min(piece.cols + wide() - 1, all.cols() - piece.left));
+    }
     RowMatrix<float> part(piece.rows + high() - 1, piece.cols + wide() - 1);
     const Index left = piece.left - wide() / 2;
     const Index begin = std::max<Index>(-left, 0);
@@ -117,7 +136,6 @@ class Correlator {
       for (Index x = 0; x < begin; ++x) part(y, x) = row[mirrored(left + x, all.cols())];
       for (Index x = end; x < part.cols(); ++x) part(y, x) = row[mirrored(left + x, all.cols())];
     }
-    if (!all_finite(part)) require_finite(all, 0, "pixels");
     return part;
   }
 
@@ -156,6 +174,7 @@ class Correlator {
   };
 
   xt::xtensor<Scalar, 3> kernels_;
+  bool cut_;
   std::shared_ptr<Cache> cache_ = std::make_shared<Cache>();
 };
 

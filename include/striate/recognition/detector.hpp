@@ -47,11 +47,11 @@ class Detector {
         static_cast<double>(rows * cols) * static_cast<double>(parts_.fragments.size()),
         "detection");
     std::vector<Flags> present(parts_.fragments.size(), Flags::Zero(rows, cols));
-    bank_.scan(image, [&](Index k, Index top, Index left, ConstTile<float> part) {
+    bank_.scan(image, [&](Index k, Index top, Index left, const detail::RowsView<float>& part) {
       const float least = parts_.fragments.data()[k].threshold;
       for (Index y = 0; y < part.rows(); ++y) {
         std::uint8_t* to = &present.data()[k](edge.height + top + y, edge.width + left);
-        const float* from = part.data() + y * part.cols();
+        const float* from = part.data() + y * part.outerStride();
         const Index count = part.cols();
         STRIATE_SIMD
         for (Index x = 0; x < count; ++x) to[x] = from[x] > least ? 1 : 0;
