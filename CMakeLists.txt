@@ -29,7 +29,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # striate_program(NAME SOURCES…): a program on the fastest path that this machine has.
 function(striate_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE striate::io striate::media striate::liblinear
+  target_link_libraries(${name} PRIVATE striate::io striate::media
+                                        $<TARGET_NAME_IF_EXISTS:striate::liblinear>
                                         $<TARGET_NAME_IF_EXISTS:striate::onednn>)
   target_compile_options(${name} PRIVATE $<$<BOOL:${STRIATE_NATIVE}>:-march=native>)
 endfunction()

@@ -11,6 +11,7 @@ foreach(striate_part IN LISTS striate_FIND_COMPONENTS)
   elseif(striate_FIND_REQUIRED_${striate_part})
     set(striate_FOUND FALSE)
     set(striate_NOT_FOUND_MESSAGE "striate::${striate_part} is not available: io needs \
-nlohmann-json, media needs libavformat, and onednn needs oneDNN and OpenMP on x86-64")
+nlohmann-json, media needs libavformat, onednn needs oneDNN and OpenMP on x86-64, liblinear needs \
+LIBLINEAR, and fftw needs FFTW in float and double")
   endif()
 endforeach()

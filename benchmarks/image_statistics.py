@@ -187,9 +187,7 @@ def main() -> None:
     whole = np.array([np.fromfile(f, ">u2").reshape(1024, 1536) for f in files], dtype=np.float32)
     whole /= whole.mean(axis=(1, 2), keepdims=True)
 
-    print(
-        "| job | images | ms an image: Eigen | FFTW | SciPy | OpenCV | SciPy ÷ Eigen | OpenCV ÷ Eigen |"
-    )
+    print("| job | images | ms: Eigen | FFTW | SciPy | OpenCV | SciPy ÷ Eigen | OpenCV ÷ Eigen |")
     print("|---|---|---|---|---|---|---|---|")
     for height, width in ((1024, 1536), (256, 256), (331, 499)):
         corners = [

@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
                       "Lindgren 2008",
                       "agreement",
                       {table.rows[0].cells[0].value, classes.folds.count},
-                      above_control(1),
+                      above_control(1.1),
                       "of principal components",
                       {table.rows[1].cells[0].value, classes.folds.count}});
     Examples small = all;
