@@ -28,6 +28,46 @@ MarkedScenes toy_scenes(const Window& size, std::uint64_t seed) {
   return scenes;
 }
 
+/// The object's crops decide the window. A much larger background gives several windows, which
+/// stay in one fold.
+Window cut_to_size(Examples& crops, FoldOptions& folds, Results& results) {
+  const auto of_kind = [&](bool object) {
+    std::vector<Index> numbers;
+    for (Index i = 0; i < std::ssize(crops.labels); ++i) {
+      if ((crops.labels.data()[i] == 0) == object) numbers.push_back(i);
+    }
+    return numbers;
+  };
+  const std::vector<Index> blanks = of_kind(false);
+  std::vector<Index> sources = of_kind(true);
+  Examples all = crops[sources];
+  const Window size = make_alike(all, results, HUGE_VAL);
+  const Index share = std::max<Index>(std::ssize(sources), 500) / std::ssize(blanks) + 1;
+  Random random(folds.seed);
+  for (const Index i : blanks) {
+    const Picture& image = crops.images.data()[i];
+    const Index down = detail::extent(image, 0) - size.height;
+    const Index across = detail::extent(image, 1) - size.width;
+    const Index count = std::min(down, across) < 0
+                            ? 1
+                            : std::min(std::ssize(image) / (size.height * size.width), share);
+    for (Index k = 0; k < count; ++k) {
+      const Index top = random.below(std::max<Index>(down, 0) + 1);
+      all.images.push_back(
+          std::min(down, across) < 0
+              ? resized(image, size.height, size.width)
+              : cropped(image, top, random.below(across + 1), size.height, size.width));
+      sources.push_back(i);
+    }
+  }
+  all.labels = picked(crops.labels, sources);
+  for (std::size_t i = folds.groups.size(); i < crops.labels.size(); ++i)
+    folds.groups.push_back(std::to_string(i));
+  folds.groups = picked(folds.groups, sources);
+  crops = all;
+  return size;
+}
+
 ColourPicture outlined(const Picture& image, const Window& size, const Detections& found,
                        const Detections* truth) {
   const Bins range = Bins::spanning(summary(image));
@@ -98,22 +138,26 @@ int main(int argc, char** argv) {
     classes.steps.downsample =
         classes.steps.downsample.value_or(1);  // crops and scenes share a scale
     Examples crops = classes.read(results, [&] { return toys(1, 300, {32, 48}, command.seed); });
-    const Window size = make_alike(crops, results, HUGE_VAL);
+    detail::require(
+        classes.names.size() == 1,
+        "this needs one class, and a folder named background, but there are the classes '",
+        classes.names[0], "' and '", classes.names.back(), "'");
+    const Window size = cut_to_size(crops, classes.folds, results);
+    describe(results, options.parts);
     const Index factor = *classes.steps.downsample;
 
     const MarkedScenes built_in = classes.given() ? MarkedScenes{} : toy_scenes(size, command.seed);
     const ImageFiles files(
         classes.given() ? std::vector{test} : std::vector<std::filesystem::path>(),
         is_earlier_result);
-    std::vector<Index> numbers = image_numbers(files);
-    Locations known;
-    for (const Detections& objects : built_in.objects)
-      known[numbers.emplace_back(std::ssize(numbers))] = objects;
     for (const auto& usual : {test / "trueLocations.txt", test / "../trueLocations.txt"}) {
       if (classes.given() && truth_file.empty() && std::filesystem::exists(usual))
         truth_file = usual;
     }
-    if (!truth_file.empty()) known = read_locations(truth_file);
+    std::vector<Index> numbers = image_numbers(files, !truth_file.empty());
+    Locations known = truth_file.empty() ? Locations() : read_locations(truth_file);
+    for (const Detections& objects : built_in.objects)
+      known[numbers.emplace_back(std::ssize(numbers))] = objects;
 
     Command::show("learning");
     options.parts.seed = command.seed;
@@ -124,6 +168,7 @@ int main(int argc, char** argv) {
     add_fragments(results, detector.parts(), size);
     results.report.update({{"converged", fit.report.converged},
                            {"threshold", detector.threshold},
+                           {"rounds", options.rounds},
                            {"hard_negatives", fit.report.hard_negatives},
                            {"held_out_f_measure", fit.report.held_out.f_measure()}});
 
@@ -150,11 +195,14 @@ int main(int argc, char** argv) {
       const bool mistaken = objects != nullptr && correct(found[n], *objects, whole) !=
                                                       std::vector(objects->size(), true);
       const std::string name = detail::text("found-", n, ".png");
+      const std::string title = classes.given() ? files.name(i) : detail::text("Scene ", n);
+      if (classes.given()) results.report["scenes"].push_back({{"number", n}, {"name", title}});
       const bool shown = i < 8 || (mistaken && ++mistakes <= 20);
       write_image(
           shown
-              ? results.figure(name, detail::text("Scene ", n,
-                                                  ". Green is found, red wrong, and blue missed."))
+              ? results.figure(name, title + (objects != nullptr
+                                                  ? ": green is found, red wrong, and blue missed."
+                                                  : ""))
               : results.file(name),
           outlined(classes.given() ? files[i] : built_in.images[i], whole, found[n], objects));
       ++i;

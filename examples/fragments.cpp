@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     Results results(command.out, "Recognition by fragments");
     options.seed = command.seed;
+    describe(results, options);
     Examples all = classes.read(results, [&] { return toys(2, 150, {32, 48}, command.seed); });
     const Window size = make_alike(all, results);
 

@@ -96,7 +96,9 @@ int main(int argc, char** argv) {
     for (const Split& split : folds(all.labels, classes.folds)) {
       const Examples known = all[split.training];
       const Examples unseen = all[split.test];
-      detail::require(split.test.size() >= 2, "each fold needs at least 2 images");
+      detail::require(
+          split.test.size() >= 2 && std::ssize(split.training) > options.ica.components.value_or(0),
+          "a fold has too few images: give more, or fewer --folds or --components");
       const Gist gist = fit_gist(known.images, options).model;
       const Matrix<float> x = gist.representation(known.images);
       const Matrix<float> y = gist.representation(unseen.images);

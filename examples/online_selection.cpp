@@ -12,7 +12,7 @@ namespace {
 
 /// Shows the images once, in random order. `watch` is given the classifier ten times on the way.
 template <class Rule>
-PartsClassifier stream(const Examples& known, const PartsOptions& options,
+PartsClassifier stream(const Examples& known, const PartsOptions& options, Json& replacements,
                        const std::function<void(Index, const PartsClassifier&)>& watch = {}) {
   OnlineParts<Rule> learner(
       std::ranges::max(known.labels) + 1,
@@ -24,6 +24,9 @@ PartsClassifier stream(const Examples& known, const PartsOptions& options,
     learner.learn(known.images[i], known.labels[i]);
     if (watch && 10 * ++seen % std::ssize(order) < 10) watch(seen, learner.classifier());
   }
+  Index count = 0;
+  for (const auto& selector : learner.selectors()) count += selector.replacements();
+  replacements.push_back(count);
   return learner.classifier();
 }
 
@@ -34,10 +37,13 @@ int main(int argc, char** argv) {
   Classes classes(command);
   PartsOptions options;
   cuts_fragments(command, options);
+  command.get_option("--candidates")
+      ->description("Cut for each class by batch selection, the control");
 
   return command.run(argc, argv, [&] {
     Results results(command.out, "Online feature selection");
     options.seed = command.seed;
+    describe(results, options);
     Examples all = classes.read(results, [&] { return toys(1, 400, {32, 48}, command.seed); });
     const Window size = make_alike(all, results);
 
@@ -56,11 +62,20 @@ int main(int argc, char** argv) {
         };
       };
       record(found[0].second, split,
-             stream<BayesianRule>(known, options, watch(progress[0])).classify(unseen.images));
+             stream<BayesianRule>(known, options, results.report["bayesian_replacements"],
+                                  watch(progress[0]))
+                 .classify(unseen.images));
       record(found[1].second, split,
-             stream<HeuristicRule>(known, options, watch(progress[1])).classify(unseen.images));
+             stream<HeuristicRule>(known, options, results.report["heuristic_replacements"],
+                                   watch(progress[1]))
+                 .classify(unseen.images));
       record(found[2].second, split,
              fit_parts(known.images, known.labels, options, Bayes{}).model.classify(unseen.images));
+    }
+    if (results.report["heuristic_replacements"][0] == 0) {
+      results.note(
+          "the heuristic rule replaced nothing: its probation is 50 images in a class, and 50 "
+          "outside");
     }
     add_accuracies(results, found, all.labels);
     add_plots(results, "progress",
@@ -69,7 +84,8 @@ int main(int argc, char** argv) {
                 linear("accuracy"),
                 {series("Bayesian", progress[0]), series("heuristic", progress[1])}}});
 
-    const PartsClassifier last = stream<BayesianRule>(all, options);
+    const PartsClassifier last =
+        stream<BayesianRule>(all, options, results.report["bayesian_replacements"]);
     save(results.file("model.safetensors"), last);
     add_fragments(results, last, size);
     results.publish();

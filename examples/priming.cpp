@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     Results results(command.out, "Low-frequency priming");
     options.seed = command.seed;
+    describe(results, options);
     Examples all = classes.read(results, [&] { return toys(2, 120, {32, 48}, command.seed); });
     const Window size = make_alike(all, results);
     const auto count = static_cast<double>(all.labels.size());

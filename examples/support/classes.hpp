@@ -2,6 +2,7 @@
 
 // The labelled images that an example of recognition is given, and pictures of what it learns.
 
+#include <set>
 #include <striate/io/recognisers.hpp>
 #include <striate/recognition.hpp>
 #include <striate/recognition/svm.hpp>
@@ -46,7 +47,8 @@ class Classes {
     command.add_option(
         option, folder_,
         "Images in a subfolder for each class, of which one may be \"background\" [synthetic]");
-    command.add_option("--folds", folds.count, "Of the cross-validation")->capture_default_str();
+    command.add_option("--folds", folds.count, "Parts, of which one is held out at a time")
+        ->capture_default_str();
     command.add_option(
         "--group-by", separator_,
         "Files whose names agree up to this text show one object, and stay in one fold");
@@ -64,8 +66,16 @@ class Classes {
     if (given()) {
       const ClassFolders found = load_classes(folder_, is_earlier_result);
       steps = detail::suited(found.images, steps);
-      all = {measure_each(prepared(found.images, steps), [](const Picture& x) { return x; }),
-             found.labels};
+      const auto read = measure_each(found.images, [&](const Picture& x) {
+        Picture image = steps.prepare(x);
+        detail::require(std::min(image.shape()[0], image.shape()[1]) >= 4,
+                        "it must be at least 4 × 4 pixels");
+        return std::pair(std::move(image), steps.downsample_for(x));
+      });
+      for (const auto& one : read) all.images.push_back(one.first);
+      if (std::ranges::all_of(read, [&](const auto& one) { return one.second == read[0].second; }))
+        steps.downsample = read[0].second;
+      all.labels = found.labels;
       names = found.names;
       for (std::size_t i = 0; i < found.labels.size() && !separator_.empty(); ++i) {
         const std::filesystem::path file = found.images.name(i);
@@ -73,9 +83,16 @@ class Classes {
         folds.groups.push_back(
             (file.parent_path() / name.substr(0, name.find(separator_))).string());
       }
+      const std::set<std::string> distinct(folds.groups.begin(), folds.groups.end());
+      detail::require(separator_.empty() || distinct.size() < all.labels.size(),
+                      "no two files' names agree up to '", separator_,
+                      "', so --group-by would group nothing");
+      if (!separator_.empty())
+        results.report.update({{"group_by", separator_}, {"groups", distinct.size()}});
       detail::with_name(folder_, [&] { require_enough(all.labels); });
     } else {
       all = built_in();
+      steps = Preprocessing::none();
       for (Index c = 0; c <= std::ranges::max(all.labels); ++c)
         names.push_back(detail::text("kind ", c));
     }
@@ -85,16 +102,25 @@ class Classes {
                            {"classes", names},
                            {"folds", folds.count}});
     results.add(steps);
+    std::string census;
+    for (Index c = std::ranges::min(all.labels); c < std::ssize(names); ++c) {
+      census += detail::text(census.empty() ? "" : ", ", name(c), " (",
+                             std::ranges::count(all.labels, c), ")");
+    }
+    results.note("classes: " + census);
     return all;
   }
 
  private:
+  [[nodiscard]] std::string name(Index label) const {
+    return label < 0 ? "background" : names.data()[label];
+  }
+
   void require_enough(const striate::Labels& labels) const {
     striate::detail::classes_in(labels, std::ssize(labels));
     for (Index c = striate::background; c < std::ssize(names); ++c) {
       const Index count = std::ranges::count(labels, c);
-      striate::detail::require(count == 0 || count >= folds.count, "'",
-                               c < 0 ? "background" : names.data()[c], "' has ", count,
+      striate::detail::require(count == 0 || count >= folds.count, "'", name(c), "' has ", count,
                                " images, but there are ", folds.count, " folds");
     }
   }
@@ -135,6 +161,12 @@ inline void cuts_fragments(Command& command, striate::PartsOptions& options) {
   command.add_flag_callback(
       "--anywhere", [&options] { options.cutting.reach.reset(); },
       "Free the fragments from their places");
+}
+
+inline void describe(Results& results, const striate::PartsOptions& options) {
+  results.report.update({{"fragments", options.fragments},
+                         {"candidates", options.candidates},
+                         {"anywhere", !options.cutting.reach}});
 }
 
 /// The first fragments of each class, each where it is expected.

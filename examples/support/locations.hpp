@@ -18,16 +18,22 @@ namespace example {
 
 using Locations = std::map<striate::Index, striate::Detections>;
 
-/// The numbers that end the files' names, as in test-12.pgm; or their order, unless each has its
-/// own.
-inline std::vector<striate::Index> image_numbers(const striate::ImageFiles& files) {
+/// The numbers that end the files' names, as in test-12.pgm. If no name has one, or the truth is
+/// not known, their order may serve.
+inline std::vector<striate::Index> image_numbers(const striate::ImageFiles& files, bool scored) {
   std::vector<striate::Index> numbers;
+  std::set<striate::Index> distinct;
+  std::string odd;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const std::string stem = std::filesystem::path(files.name(i)).stem().string();
     const std::string digits = stem.substr(stem.find_last_not_of("0123456789") + 1);
-    if (!digits.empty() && digits.size() < 18) numbers.push_back(std::stol(digits));
+    const bool numbered = !digits.empty() && digits.size() < 18;
+    if (!numbered || !distinct.insert(numbers.emplace_back(std::stol(digits))).second)
+      odd = files.name(i);
   }
-  if (std::set(numbers.begin(), numbers.end()).size() == files.size()) return numbers;
+  if (odd.empty()) return numbers;
+  striate::detail::require(!scored || numbers.empty(), odd,
+                           ": it has no number of its own, by which to find its line of the truth");
   numbers.resize(files.size());
   std::iota(numbers.begin(), numbers.end(), 0);
   return numbers;

@@ -89,6 +89,13 @@ def test_a_users_folders_are_learned_and_searched(example, tmp_path):
     example("fragments", tmp_path / "crops", "--group-by", "-", *FEW)
     assert column(report_of(out), "accuracy", "accuracy")["fragments, SVM"] == 1
     assert "<thing>" not in (out / "index.html").read_text()
+    assert "group nothing" in example("fragments", tmp_path / "crops", "--group-by", "_", status=1)
+    for file in (tmp_path / "crops/background").iterdir():
+        save(file, rng.normal(size=(60, 90)))
+    assert report_of(example("detect", *search))["f_measure"] > 0.9
+    save("scenes/overview.png", thing)
+    assert "overview.png: it has no number" in example("detect", *search, status=1)
+    (tmp_path / "scenes/overview.png").unlink()
     truth.write_text("0: (1;2)\n")
     assert "line 1 is not" in example("detect", *search, status=1)
     save("crops/rare/0.png", thing)

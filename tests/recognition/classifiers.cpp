@@ -90,7 +90,7 @@ TEST_CASE("folds test each example once, keep groups whole, and spread the class
   CHECK(cross_validate(labels, {},
                        [&](const Split& split) { return picked(labels, split.test); }) == labels);
   CHECK_REFUSED("class 1 needs at least 2", folds({0, 0, 0, 0, 1}));
-  CHECK_REFUSED("folds, but not 5", folds({0, 1}));
+  CHECK_REFUSED("at most, but not 5", folds({0, 1}));
 }
 
 TEST_CASE("parts tell held-out toys apart, in a batch and online, and survive saving") {
@@ -109,6 +109,8 @@ TEST_CASE("parts tell held-out toys apart, in a batch and online, and survive sa
     learner.learn(known.images[i], known.labels[i]);
   CHECK(accuracy(learner.classifier().classify(unseen.images), unseen.labels) > 0.8);
 
+  CHECK_REFUSED("images of 20 × 28", reloaded(fit.model).classify(white(40, 56)));
+  CHECK_REFUSED("image 1: it is 9 × 9", fit_parts(std::vector{white(8, 8), white(9, 9)}, {0, 1}));
   CHECK_REFUSED("300 examples, but 150 labels", fit_parts(known.images, unseen.labels));
   CHECK_REFUSED("class 0 has no examples", fit_parts(known.images, Labels(300, 1)));
   CHECK_REFUSED("two classes", fit_parts(known.images, Labels(300, 0)));
@@ -128,6 +130,7 @@ TEST_CASE(
     CHECK(one.label == parts.classify(unseen.images[i++]));
     CHECK(one.tests == 15);
   }
+  CHECK(model.classify(unseen.images)[3] == model.decide(unseen.images[3]).label);
   model.low = model.high.setZero();
   const Labels coarse = model.coarse.classify(pixel_features(unseen.images, 1));
   for (std::size_t i = 0; const Decision one : model.decide(unseen.images)) {
@@ -201,6 +204,7 @@ TEST_CASE("gist components track the areas of two textures") {
           {.patch = 4, .filters = 4, .bins = 5, .gain_control = false, .ica = {.components = 2}})
           .model);
   table.rightCols(2) = gist.encode(images);
+  CHECK(gap(exact(gist.encode(images[7])), exact(table.block(7, 2, 1, 2))) < 1e-4);
   const Covariation all = covariation(table);
   for (const Index area : {0, 1}) {
     CHECK(std::max(std::abs(*all.correlation(area, 2)), std::abs(*all.correlation(area, 3))) > 0.9);

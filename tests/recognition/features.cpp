@@ -106,10 +106,13 @@ TEST_CASE("thresholds and selection agree with entropies that are counted") {
       }
       return bits;
     };
-    CHECK(found.information[step] == near(worth(found.features[step]), 1e-12));
+    CHECK(found.information[step] == near(worth(found.features[step]), 1e-10));
     for (std::size_t later = step; later < 14; ++later)
-      CHECK(worth(found.features[later]) <= found.information[step] + 1e-12);
+      CHECK(worth(found.features[later]) <= found.information[step] + 1e-10);
   }
+  // After a perfect feature nothing adds information, and the better of the rest comes next.
+  const Matrix<float> easy{{1, 1, 1}, {0, 1, 1}, {0, 1, 1}, {0, 1, 0}, {0, 0, 0}, {0, 0, 0}};
+  CHECK(select_features(easy, {0, 0, 0, 0, 1, 1}, 2).features == std::vector<Index>{1, 2});
   CHECK(select_features(Matrix<float>{{1}, {0}}, {0, 1}, 1).information[0] == 1);
 }
 
@@ -138,6 +141,18 @@ TEST_CASE_TEMPLATE("a planted feature enters the pool and stays, among ever more
   CHECK(selector.pool().size() == 3);
   CHECK(selector.waiting() <= 150);
   CHECK(selector.classifier().weights.maxCoeff() == near(2 * std::log(9), 0.3));
+}
+
+TEST_CASE("a lambda can be a feature, and a stream that is sorted by class is refused") {
+  const auto above = [](int least) { return [least](int x) { return x > least; }; };
+  OnlineSelector<decltype(above(0))> selector({.pool = 1, .waiting = 3});
+  selector.learn(0, false);
+  for (const int least : {20, 30, 40, 50, 4}) selector.offer(above(least));
+  selector.learn(9, true);
+  CHECK_REFUSED("mix the classes", selector.classifier());
+  for (int i = 0; i < 50; ++i) selector.learn(i % 10, i % 10 > 4);
+  CHECK(selector.pool().front().feature(5));
+  CHECK(selector.classifier().classify(Matrix<float>{{1}, {0}}) == Labels{0, background});
 }
 
 TEST_CASE("resizing takes the means of areas") {

@@ -59,6 +59,7 @@ inline auto restore_model(const Archive& archive, std::type_identity<NaiveBayes>
 
 inline void store_model(const PartsClassifier& model, Archive& archive) {
   archive.strings["model"] = "parts";
+  if (!model.shape.empty()) archive.strings["image_shape"] = with_commas(model.shape);
   Matrix<double> table(std::ssize(model.fragments), 8);
   std::vector<float> patterns;
   for (Index k = 0; const Fragment& one : model.fragments) {
@@ -87,6 +88,8 @@ inline PartsClassifier restore_parts(const Archive& archive, const char* name) {
   require(table.rows() == model.linear.weights.cols() && table.cols() == 8 &&
               (table.array().abs() < 0x1p30).all(),
           "its fragments do not suit its weights");
+  if (archive.strings.contains("image_shape")) model.shape = restore_shape(archive, "image_shape");
+  require(model.shape.empty() || model.shape.size() == 2, "its images must have 2 sides");
   Index used = 0;
   for (Index k = 0; k < table.rows(); ++k) {
     const auto at = [&](Index column) { return static_cast<Index>(table(k, column)); };

@@ -34,7 +34,8 @@ inline std::vector<Split> folds(const Labels& labels, const FoldOptions& options
     named[names.empty() ? std::to_string(i) : names[i]].push_back(static_cast<Index>(i));
   }
   detail::require(options.count >= 2 && options.count <= std::ssize(named),
-                  "there can be from 2 to ", named.size(), " folds, but not ", options.count);
+                  "there can be from 2 to ", named.size(), " folds, one for each ",
+                  names.empty() ? "example" : "group", " at most, but not ", options.count);
   std::vector<std::vector<Index>> groups;
   groups.reserve(named.size());
   for (const auto& entry : named) groups.push_back(entry.second);

@@ -21,7 +21,8 @@ struct MarkedScenes {
 inline MarkedScenes crop_mosaics(const std::vector<Picture>& crops, const Labels& labels,
                                  std::uint64_t seed) {
   detail::require(detail::classes_in(labels, std::ssize(crops)) == 1,
-                  "a detector learns one class against the background");
+                  "a detector learns one class against the background, but there are ",
+                  std::ranges::max(labels) + 1);
   const Extents size = detail::extents(crops[0]);
   std::vector<Index> cells;
   std::vector<Index> blanks;

@@ -39,13 +39,12 @@ struct SpectralRepresentation {
     auto rows = detail::allocate<Matrix<float>>(static_cast<Index>(images.size()), size());
     detail::run_jobs(rows.rows(), [&](Index i, int /*thread*/) {
       rows.row(i) =
-          detail::with_picture(images, i, [&](const Picture& image) { return of(image); });
+          detail::with_picture(images, i, [&](const Picture& image) { return (*this)(image); });
     });
     return rows;
   }
 
- private:
-  [[nodiscard]] RowVector<float> of(const Picture& image) const {
+  [[nodiscard]] RowVector<float> operator()(const Picture& image) const {
     RowVector<float> shares(size());
     float* out = shares.data();
     for_each_scale(image, [&](Index scale, const Picture& pixels) {
@@ -69,8 +68,8 @@ struct Gist {
   SpectralRepresentation representation;
   Linear<float> components;
 
-  /// N × components.
-  [[nodiscard]] Matrix<float> encode(const ImageCollection auto& images) const {
+  /// N × components, for a collection or one image.
+  [[nodiscard]] Matrix<float> encode(const auto& images) const {
     return components.encode(representation(images));
   }
 };

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
-#include <queue>
+#include <tuple>
 #include <vector>
 
 #include "striate/core/threads.hpp"
@@ -96,6 +96,7 @@ struct Selection {
 /// is the X with the greatest least of I(X; class) and of I(X; class | W), over the W chosen before
 /// (Vidal-Naquet & Ullman 2003). That can only fall, so few need bringing up to date (Fleuret
 /// 2004).
+/// Once none adds anything, as after a perfect one, the choice starts afresh among the rest.
 inline Selection select_features(const Matrix<float>& x, const Labels& labels, Index count) {
   detail::classes_in(labels, x.rows());
   detail::require(count >= 1, "the count must be at least 1, but is ", count);
@@ -137,19 +138,41 @@ inline Selection select_features(const Matrix<float>& x, const Labels& labels, I
            entropy([&](std::size_t r) { return entropy.totals[r] - in_a[r] - in_w[r] + both[r]; });
   };
 
-  // A bound on the score, the feature's number negated, and how many chosen ones it has met.
-  std::priority_queue<std::tuple<double, Index, std::size_t>> queue;
-  for (Index j = 0; j < x.cols(); ++j)
-    queue.emplace(entropy.whole() - entropy.given(&fired(0, j)), -j, 0);
+  struct Entry {
+    double bound, own;  // on its score, and I(X; class), which breaks ties
+    Index feature;
+    std::size_t met;  // how many of the chosen ones it has been compared with
+    bool operator<(const Entry& other) const {
+      return std::tuple(bound, own, other.feature) < std::tuple(other.bound, other.own, feature);
+    }
+  };
+  const auto rounded = [](double n_bits) { return std::round(n_bits * 0x1p30) / 0x1p30; };
+  std::vector<Entry> heap;
+  for (Index j = 0; j < x.cols(); ++j) {
+    const double own = rounded(entropy.whole() - entropy.given(&fired(0, j)));
+    heap.push_back({own, own, j, 0});
+  }
+  std::make_heap(heap.begin(), heap.end());
   Selection chosen;
-  while (!queue.empty() && std::ssize(chosen.features) < count) {
-    const auto [bound, minus, met] = queue.top();
-    queue.pop();
-    if (met < chosen.features.size()) {
-      queue.emplace(std::min(bound, added(-minus, chosen.features[met])), minus, met + 1);
+  bool exhausted = false;
+  while (!heap.empty() && std::ssize(chosen.features) < count) {
+    if (heap[0].bound <= 0 && heap[0].own > 0) {
+      exhausted = true;
+      for (Entry& entry : heap)
+        entry = {entry.own, entry.own, entry.feature, chosen.features.size()};
+      std::make_heap(heap.begin(), heap.end());
+    }
+    std::pop_heap(heap.begin(), heap.end());
+    Entry& best = heap.back();
+    if (best.met < chosen.features.size()) {
+      best.bound = std::clamp(rounded(added(best.feature, chosen.features[best.met++])), 0.0,
+                              std::max(best.bound, 0.0));
+      std::push_heap(heap.begin(), heap.end());
     } else {
-      chosen.features.push_back(-minus);
-      chosen.information.push_back(std::max(bound, 0.0) / static_cast<double>(x.rows()));
+      chosen.features.push_back(best.feature);
+      chosen.information.push_back(
+          exhausted ? 0 : std::max(best.bound, 0.0) / static_cast<double>(x.rows()));
+      heap.pop_back();
     }
   }
   return chosen;

@@ -3,6 +3,7 @@
 // Classes, and how well they are told apart.
 
 #include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "striate/core/error.hpp"
@@ -59,6 +60,16 @@ std::vector<T> picked(const std::vector<T>& all, const std::vector<Index>& numbe
     detail::require(i >= 0 && i < std::ssize(all), "there is no item ", i, " among ", all.size());
     some.push_back(all.data()[i]);
   }
+  return some;
+}
+
+/// The same of a collection, such as files, which are then held in memory.
+template <class Images>
+  requires requires(const Images& images) { images.name(0); }
+auto picked(const Images& images, const std::vector<Index>& numbers) {
+  std::vector<std::remove_cvref_t<decltype(images[0])>> some;
+  some.reserve(numbers.size());
+  for (const Index i : numbers) some.push_back(images[static_cast<std::size_t>(i)]);
   return some;
 }
 

@@ -34,6 +34,9 @@ class OnlineParts {
     detail::require_label(label, std::ssize(selectors_));
     const Picture& picture = detail::as_picture(image);
     const Searchable searchable(picture);
+    if (options_.cutting.reach && shape_.empty())
+      shape_ = {searchable.height(), searchable.width()};
+    detail::require_shape(shape_, searchable.height(), searchable.width());
     std::vector<Fragment> cut;
     while (label != background && std::ssize(cut) < options_.offers) {
       cut.push_back(options_.cutting(picture, random_));
@@ -59,6 +62,7 @@ class OnlineParts {
       for (const auto& entry : selector.pool()) own.push_back(entry.feature);
       parts.add(c++, own, selector.classifier());
     }
+    parts.shape = shape_;
     return parts;
   }
 
@@ -66,6 +70,7 @@ class OnlineParts {
   OnlinePartsOptions<Rule> options_;
   Random random_;
   std::vector<OnlineSelector<Fragment, Rule>> selectors_;
+  Shape shape_;
   bool seen_background_ = false;
 };
 

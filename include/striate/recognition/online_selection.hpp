@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 #include <numbers>
 #include <utility>
 #include <vector>
@@ -83,7 +84,8 @@ class OnlineSelector {
     const auto promise = [](const Entry& e) {
       return e.record.worth() + 2 * std::sqrt(e.record.doubt());
     };
-    *std::ranges::min_element(waiting_, {}, promise) = {std::move(feature)};
+    waiting_.erase(std::ranges::min_element(waiting_, {}, promise));
+    waiting_.push_back({std::move(feature)});
   }
 
   template <class Example>
@@ -104,12 +106,16 @@ class OnlineSelector {
     judge();
   }
 
-  [[nodiscard]] const std::vector<Entry>& pool() const { return pool_; }
+  [[nodiscard]] const std::list<Entry>& pool() const { return pool_; }
   [[nodiscard]] Index waiting() const { return std::ssize(waiting_); }
   [[nodiscard]] Index replacements() const { return replacements_; }
 
   /// Naive Bayes on the pool's features, in their order.
   [[nodiscard]] LinearClassifier classifier() const {
+    const auto tried = [](const Entry& entry) { return entry.record.tried.minCoeff() > 0; };
+    detail::require(pool_.empty() || std::ranges::any_of(pool_, tried),
+                    "no feature has yet been tried both in its class and outside it: mix the "
+                    "classes in the stream");
     auto counts = NaiveBayes::empty(1, std::ssize(pool_));
     counts.examples = examples_.array() + 1;
     for (Index k = 0; const Entry& entry : pool_) {
@@ -125,21 +131,19 @@ class OnlineSelector {
       return std::ranges::min_element(pool_, {}, [](const Entry& e) { return e.record.worth(); });
     };
     auto weakest = find_weakest();
-    for (std::size_t i = waiting_.size(); i-- > 0;) {
-      const Verdict verdict = options_.rule(waiting_[i].record, weakest->record);
-      if (verdict == Verdict::wait) continue;
-      if (verdict == Verdict::replace) {
-        std::swap(*weakest, waiting_[i]);
-        weakest = find_weakest();
-        ++replacements_;
-      }
-      if (i + 1 < waiting_.size()) waiting_[i] = std::move(waiting_.back());
-      waiting_.pop_back();
+    for (auto next = waiting_.begin(); next != waiting_.end();) {
+      const auto candidate = next++;
+      const Verdict verdict = options_.rule(candidate->record, weakest->record);
+      if (verdict == Verdict::drop) waiting_.erase(candidate);
+      if (verdict != Verdict::replace) continue;
+      pool_.splice(pool_.erase(weakest), waiting_, candidate);
+      weakest = find_weakest();
+      ++replacements_;
     }
   }
 
   OnlineOptions<Rule> options_;
-  std::vector<Entry> pool_, waiting_;
+  std::list<Entry> pool_, waiting_;  // lists, since a lambda cannot be assigned
   Eigen::Vector2d examples_{0, 0};
   Index replacements_ = 0;
 };

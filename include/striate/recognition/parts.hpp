@@ -4,16 +4,29 @@
 
 #include <vector>
 
+#include "striate/core/pass.hpp"
 #include "striate/recognition/fragment.hpp"
 #include "striate/recognition/information.hpp"
 #include "striate/recognition/naive_bayes.hpp"
 
 namespace striate {
 
+namespace detail {
+
+/// Fragments that are bound to places suit images of one `shape`. An empty one allows any.
+inline void require_shape(const Shape& shape, Index height, Index width) {
+  if (shape.empty() || shape == Shape{height, width}) return;
+  fail("it is ", height, " × ", width, ", but the fragments have places in images of ", shape[0],
+       " × ", shape[1], ": resize it");
+}
+
+}  // namespace detail
+
 struct PartsClassifier {
   std::vector<Fragment> fragments;
   Labels owners;            ///< The class of each fragment. No other gives it any weight.
   LinearClassifier linear;  ///< On their presence.
+  Shape shape{};            ///< Of the images, if the fragments are bound to places.
 
   /// Makes room for classes, which `add` then fills.
   static PartsClassifier empty(Index classes, bool has_background) {
@@ -32,6 +45,7 @@ struct PartsClassifier {
 
   /// One class's score, for which only its own fragments are tested.
   [[nodiscard]] float score(const Searchable& image, Index of_class) const {
+    detail::require_shape(shape, image.height(), image.width());
     float sum = linear.biases(of_class);
     for (Index k = 0; k < std::ssize(fragments); ++k) {
       if (owners.data()[k] == of_class && fragments.data()[k](image))
@@ -50,6 +64,13 @@ struct PartsClassifier {
     return measure_each(images, [&](const Searchable& image) { return classify(image); });
   }
 
+  void require_suited(const ImageCollection auto& images) const {
+    sum_over(images, [&](const Picture& image) {
+      detail::require_shape(shape, detail::extent(image, 0), detail::extent(image, 1));
+      return detail::NoSums{};
+    });
+  }
+
   /// The same fragments under another learner.
   [[nodiscard]] Fit<PartsClassifier, Training> reweighted(const ImageCollection auto& images,
                                                           const Labels& labels,
@@ -57,12 +78,14 @@ struct PartsClassifier {
     detail::require(
         detail::classes_in(labels, static_cast<Index>(images.size())) == linear.classes(),
         "the labels must have the classifier's ", linear.classes(), " classes");
+    require_suited(images);
     Matrix<float> present = scores(fragments, images);
     for (Index k = 0; k < present.cols(); ++k) {
       present.col(k) =
           (present.col(k).array() > fragments.data()[k].threshold).template cast<float>();
     }
     Fit<PartsClassifier, Training> fit{empty(linear.classes(), detail::has_background(labels)), {}};
+    fit.model.shape = shape;
     for (Index c = 0; c < linear.classes(); ++c) {
       std::vector<Index> own;
       for (Index k = 0; k < present.cols(); ++k) {
@@ -96,6 +119,11 @@ Fit<PartsClassifier, Training> fit_parts(const ImageCollection auto& images, con
                   "there must be 1 ≤ fragments ≤ candidates ≤ 10,000,000, but there are ",
                   options.fragments, " and ", options.candidates);
   auto parts = PartsClassifier::empty(classes, true);
+  if (options.cutting.reach) {
+    parts.shape = detail::with_picture(
+        images, 0, [](const Picture& x) { return Shape(x.shape().begin(), x.shape().end()); });
+    parts.require_suited(images);
+  }
   std::vector<double> information;
   for (Index c = 0; c < classes; ++c) {
     const Labels mine = detail::against_the_rest(labels, c);

@@ -73,6 +73,16 @@ struct PrimedClassifier {
     return {parts.linear.winner(second), tests};
   }
 
+  [[nodiscard]] Decision decide(const Picture& image) const {
+    return decide(detail::OneImage<Picture>{image})[0];
+  }
+
+  [[nodiscard]] Labels classify(const ImageCollection auto& images) const {
+    Labels labels;
+    for (const Decision& one : decide(images)) labels.push_back(one.label);
+    return labels;
+  }
+
   [[nodiscard]] std::vector<Decision> decide(const ImageCollection auto& images) const {
     const auto checked = transformed(images, [&](const Picture& image) {
       detail::require(detail::extents(image) == Extents{1, height, width}, "it is ",
