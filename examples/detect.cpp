@@ -61,8 +61,9 @@ Window cut_to_size(Examples& crops, FoldOptions& folds, Results& results) {
     }
   }
   all.labels = picked(crops.labels, sources);
-  for (std::size_t i = folds.groups.size(); i < crops.labels.size(); ++i)
+  for (std::size_t i = folds.groups.size(); i < crops.labels.size(); ++i) {
     folds.groups.push_back(std::to_string(i));
+  }
   folds.groups = picked(folds.groups, sources);
   crops = all;
   return size;
@@ -151,13 +152,15 @@ int main(int argc, char** argv) {
         classes.given() ? std::vector{test} : std::vector<std::filesystem::path>(),
         is_earlier_result);
     for (const auto& usual : {test / "trueLocations.txt", test / "../trueLocations.txt"}) {
-      if (classes.given() && truth_file.empty() && std::filesystem::exists(usual))
+      if (classes.given() && truth_file.empty() && std::filesystem::exists(usual)) {
         truth_file = usual;
+      }
     }
     std::vector<Index> numbers = image_numbers(files, !truth_file.empty());
     Locations known = truth_file.empty() ? Locations() : read_locations(truth_file);
-    for (const Detections& objects : built_in.objects)
+    for (const Detections& objects : built_in.objects) {
       known[numbers.emplace_back(std::ssize(numbers))] = objects;
+    }
 
     Command::show("learning");
     options.parts.seed = command.seed;

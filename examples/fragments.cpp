@@ -45,8 +45,9 @@ int main(int argc, char** argv) {
     results.report["converged"] = fit.report.converged;
     add_fragments(results, fit.model, size);
     Curve added;
-    for (Index k = 0; const double bits : fit.report.information)
+    for (Index k = 0; const double bits : fit.report.information) {
       added.add(static_cast<double>(k++ % options.fragments + 1), bits);
+    }
     add_plots(results, "information",
               "What each fragment added about its class, when it was chosen.",
               {{linear("fragment"), {"bits", 0, NAN}, {series("all classes", added, dots)}}});

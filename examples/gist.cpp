@@ -44,8 +44,9 @@ double agreement(const Matrix<float>& responses, const Labels& labels) {
   for (const auto& component : responses.colwise()) {
     const Labels sorted = picked(labels, ranked(component));
     for (const auto end : {std::span(sorted).first(few), std::span(sorted).last(few)}) {
-      for (const Index label : end)
+      for (const Index label : end) {
         alike += static_cast<double>(std::ranges::count(end, label) - 1);
+      }
     }
   }
   return alike / static_cast<double>(2 * few * (few - 1)) / static_cast<double>(responses.cols());

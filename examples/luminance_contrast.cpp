@@ -88,7 +88,7 @@ void add_sites(Results& results, const auto& images, const LocalContrast& window
 void add_joint_ica(Results& results, const Command& command, const auto& light,
                    const LocalContrast& window) {
   constexpr Index side = 8;
-  const SignalIca ica = command.complete<SignalIca>();
+  const auto ica = command.complete<SignalIca>();
   Plot shares{{"share of the energy in luminance", 0, 1.001}, {"share of units", 0, NAN}, {}};
   std::vector<Statistic> mixed;
   for (const bool unrelated : {false, true}) {
@@ -164,8 +164,9 @@ int main(int argc, char** argv) {
     detail::require(
         scenes.size() >= 2,
         "this needs 2 images, to hold one out, that are not flat or too small for the radius");
-    if (scenes.size() < all.size())
+    if (scenes.size() < all.size()) {
       results.note(detail::text("images too flat or small to use: ", all.size() - scenes.size()));
+    }
     const auto images = prepared(scenes, steps);
     const auto light = prepared(scenes, untransformed);
     results.report.update({{"seed", seed}, {"radius", radius}, {"offset", offset}});
@@ -177,8 +178,9 @@ int main(int argc, char** argv) {
     const auto control = [&](const std::string& name,
                              const std::function<Picture(std::uint64_t)>& make) {
       std::array<std::vector<Picture>, 2> parts;
-      for (std::size_t i = 0; i < 10; ++i)
+      for (std::size_t i = 0; i < 10; ++i) {
         parts[is_held_out(i, 10) ? 1 : 0].push_back(make(Random(seed, i).bits()));
+      }
       relations.add(name, parts[0], parts[1], seed);
     };
     const Index side = std::max<Index>(384, 16 * radius);

@@ -56,9 +56,10 @@ int main(int argc, char** argv) {
       const Examples unseen = all[split.test];
       const auto watch = [&](Curve& curve) {
         return [&, to = &curve](Index seen, const PartsClassifier& now) {
-          if (fold == 1)
+          if (fold == 1) {
             to->add(static_cast<double>(seen),
                     accuracy(now.classify(unseen.images), unseen.labels));
+          }
         };
       };
       record(found[0].second, split,

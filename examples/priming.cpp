@@ -86,8 +86,9 @@ int main(int argc, char** argv) {
       const auto fit =
           fit_priming(parts, all.images, all.labels, Svm{}, priming(blurs.data()[b], everything));
       rows.row(b) = pixel_features(first.images, blurs.data()[b]);
-      for (Index c = 0; c < shown; ++c)
+      for (Index c = 0; c < shown; ++c) {
         rows.row((1 + c) * right.rows() + b) = fit.model.coarse.weights.row(c);
+      }
       results.report["training_accuracy_of_templates"].push_back(fit.report.accuracy);
       if (blurs.data()[b] != PrimingOptions{}.blur) continue;
       save(results.file("model.safetensors"), fit.model);

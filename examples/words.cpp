@@ -85,8 +85,9 @@ int main(int argc, char** argv) {
     do {
       const auto words = lexicon.words();
       double hits = 0;
-      for (std::size_t place = 0; const auto word : words)
+      for (std::size_t place = 0; const auto word : words) {
         hits += text.gaps.contains(place += word.size()) ? 1 : 0;
+      }
       const auto over = [&](std::size_t n) {
         return n > 0 ? std::optional(hits / static_cast<double>(n)) : std::nullopt;
       };

@@ -31,8 +31,9 @@ inline Examples toys(Index kinds, Index each, const striate::Window& size, std::
     striate::Random random(seed, static_cast<std::uint64_t>(i));
     const Index label = all.labels.emplace_back(i / each - 1);
     auto& image = all.images.emplace_back(striate::toy_background(size.height, size.width, random));
-    if (label != striate::background)
+    if (label != striate::background) {
       striate::paint_toy(image, label, 0, 0, size.height, size.width, random);
+    }
   }
   return all;
 }
@@ -73,8 +74,10 @@ class Classes {
         return std::pair(std::move(image), steps.downsample_for(x));
       });
       for (const auto& one : read) all.images.push_back(one.first);
-      if (std::ranges::all_of(read, [&](const auto& one) { return one.second == read[0].second; }))
+      if (std::ranges::all_of(read,
+                              [&](const auto& one) { return one.second == read[0].second; })) {
         steps.downsample = read[0].second;
+      }
       all.labels = found.labels;
       names = found.names;
       for (std::size_t i = 0; i < found.labels.size() && !separator_.empty(); ++i) {
@@ -87,14 +90,16 @@ class Classes {
       detail::require(separator_.empty() || distinct.size() < all.labels.size(),
                       "no two files' names agree up to '", separator_,
                       "', so --group-by would group nothing");
-      if (!separator_.empty())
+      if (!separator_.empty()) {
         results.report.update({{"group_by", separator_}, {"groups", distinct.size()}});
+      }
       detail::with_name(folder_, [&] { require_enough(all.labels); });
     } else {
       all = built_in();
       steps = Preprocessing::none();
-      for (Index c = 0; c <= std::ranges::max(all.labels); ++c)
+      for (Index c = 0; c <= std::ranges::max(all.labels); ++c) {
         names.push_back(detail::text("kind ", c));
+      }
     }
     results.report.update({{"seed", command_->seed},
                            {"images", given() ? folder_ : "synthetic"},
@@ -147,9 +152,10 @@ inline striate::Window make_alike(Examples& all, Results& results, double most =
     ++changed;
   }
   results.report["size"] = {size.height, size.width};
-  if (changed > 0)
+  if (changed > 0) {
     results.note(
         striate::detail::text("images resized to ", size.height, " × ", size.width, ": ", changed));
+  }
   return size;
 }
 

@@ -76,8 +76,9 @@ inline Scale spanning(Scale scale, const std::vector<Series>& all, Column Series
   if (low > high) low = high = 0;
   const double margin = 0.04 * (high - low) + 1e-3 * std::abs(high) + (low == high ? 0.5 : 0);
   if (std::isnan(scale.low)) scale.low = scale.logarithmic ? std::exp(low - margin) : low - margin;
-  if (std::isnan(scale.high))
+  if (std::isnan(scale.high)) {
     scale.high = scale.logarithmic ? std::exp(high + margin) : high + margin;
+  }
   return scale;
 }
 

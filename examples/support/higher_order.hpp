@@ -110,8 +110,9 @@ void add_dependence(Results& results, const auto& training, const auto& held_out
                                .preprocessing = Preprocessing::none()};
     const auto parts = measure_each(images, [&](const Picture& image) {
       Matrix<float> y = bank.encode(patches(standardised(image), drawing));
-      for (auto unit : y.colwise())
+      for (auto unit : y.colwise()) {
         unit *= std::sqrt(static_cast<float>(y.rows())) / (unit.norm() + 1e-20F);
+      }
       return y;
     });
     Index rows = 0;

@@ -52,8 +52,9 @@ class Lexicon {
     reparse();
     prune();
     reparse();
-    if (text_bits() + spelling_bits() < before.text_bits() + before.spelling_bits() - 1)
+    if (text_bits() + spelling_bits() < before.text_bits() + before.spelling_bits() - 1) {
       return true;
+    }
     *this = before;
     return false;
   }
@@ -119,8 +120,9 @@ class Lexicon {
     }
     std::multimap<double, std::pair<std::size_t, std::size_t>, std::greater<>> best;
     for (const auto& [pair, n] : pairs) {
-      if (units_[pair.first].letters.size() + units_[pair.second].letters.size() > longest)
+      if (units_[pair.first].letters.size() + units_[pair.second].letters.size() > longest) {
         continue;
+      }
       const double bits = saving({pair.first, pair.second}, n, static_cast<double>(parse_.size()));
       if (bits > 0) best.emplace(bits, pair);
     }

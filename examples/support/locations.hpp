@@ -28,8 +28,9 @@ inline std::vector<striate::Index> image_numbers(const striate::ImageFiles& file
     const std::string stem = std::filesystem::path(files.name(i)).stem().string();
     const std::string digits = stem.substr(stem.find_last_not_of("0123456789") + 1);
     const bool numbered = !digits.empty() && digits.size() < 18;
-    if (!numbered || !distinct.insert(numbers.emplace_back(std::stol(digits))).second)
+    if (!numbered || !distinct.insert(numbers.emplace_back(std::stol(digits))).second) {
       odd = files.name(i);
+    }
   }
   if (odd.empty()) return numbers;
   striate::detail::require(!scored || numbers.empty(), odd,
@@ -68,8 +69,9 @@ inline void write_locations(const std::filesystem::path& path, const Locations& 
   std::string listing;
   for (const auto& [number, windows] : all) {
     listing += striate::detail::text(number, ":");
-    for (const striate::Detection& one : windows)
+    for (const striate::Detection& one : windows) {
       listing += striate::detail::text(" (", one.top, ",", one.left, ")");
+    }
     listing += "\n";
   }
   striate::detail::write_atomically(path, {listing});

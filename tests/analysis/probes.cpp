@@ -70,8 +70,9 @@ TEST_CASE("two bars find the corner that a product signals, and no conjunction i
   CHECK(corner.responses(0, 3) == corner.response);
   CHECK(std::abs(corner.responses(0, 6)) < 0.01 * corner.response);
 
-  for (const AngleTuning& unit : angle_tuning(filters))
+  for (const AngleTuning& unit : angle_tuning(filters)) {
     CHECK(std::abs(unit.conjunction().value()) < 1e-9);
+  }
   for (const AngleTuning& unit : angle_tuning(subspace_energies(filters, 1))) {
     CHECK(unit.conjunction().value() <= 0.5 + 1e-9);
   }

@@ -52,8 +52,9 @@ TEST_CASE("the expansion's dot product is the form") {
     CHECK(gap_to_identity(covariance(exact(y))) < 1e-3);
     const QuadraticForm form = quadratic_form(model, 2);
     CHECK(form.h == form.h.transpose());
-    for (Index i = 0; i < 20; ++i)
+    for (Index i = 0; i < 20; ++i) {
       CHECK(std::abs(form(exact(x.row(i)).transpose()) - y(i, 2)) < 1e-4);
+    }
 
     const Scratch scratch;
     save(scratch / "model", model);

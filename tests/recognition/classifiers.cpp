@@ -83,9 +83,10 @@ TEST_CASE("folds test each example once, keep groups whole, and spread the class
   for (const Split& split : folds(labels, options)) {
     CHECK(split.training.size() == 90);
     CHECK(std::ranges::count(picked(labels, split.test), 1) == 10);
-    for (const Index i : split.test)
+    for (const Index i : split.test) {
       CHECK(std::ranges::count(picked(options.groups, split.training), std::to_string(i % 24)) ==
             0);
+    }
   }
   CHECK(cross_validate(labels, {},
                        [&](const Split& split) { return picked(labels, split.test); }) == labels);
@@ -105,8 +106,9 @@ TEST_CASE("parts tell held-out toys apart, in a batch and online, and survive sa
         }).model.linear.weights == fit.model.linear.weights);
 
   OnlineParts learner(2, {.selection = {.pool = 15, .waiting = 60}, .offers = 3});
-  for (std::size_t i = 0; i < known.labels.size(); ++i)
+  for (std::size_t i = 0; i < known.labels.size(); ++i) {
     learner.learn(known.images[i], known.labels[i]);
+  }
   CHECK(accuracy(learner.classifier().classify(unseen.images), unseen.labels) > 0.8);
 
   CHECK_REFUSED("images of 20 × 28", reloaded(fit.model).classify(white(40, 56)));
@@ -223,9 +225,10 @@ TEST_CASE("classes are read from subfolders, or from the beginnings of names") {
     std::filesystem::create_directories((scratch / name).parent_path());
     write_image(scratch / name, flat(2, 2, 0));
   };
-  for (const char* name :
-       {"a/dog 10/x.png", "a/dog 2/deep/x.png", "a/Background/x.png", "b/neg-0.png", "b/pos-0.png"})
+  for (const char* name : {"a/dog 10/x.png", "a/dog 2/deep/x.png", "a/Background/x.png",
+                           "b/neg-0.png", "b/pos-0.png"}) {
     put(name);
+  }
   for (const char* folder : {"a", "a/"}) {
     CHECK(load_classes(scratch / folder).labels == Labels{background, 0, 1});
     CHECK(load_classes(scratch / folder).names == std::vector<std::string>{"dog 2", "dog 10"});

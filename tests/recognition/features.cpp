@@ -86,10 +86,11 @@ TEST_CASE("thresholds and selection agree with entropies that are counted") {
   Matrix<float> x(300, 14);
   for (Index i = 0; i < x.rows(); ++i) {
     const Index label = labels.emplace_back(i % 3 - 1);
-    for (Index j = 0; j < 13; ++j)
+    for (Index j = 0; j < 13; ++j) {
       x(i, j) = random.uniform() < (j % 3 - 1 == label ? 0.5 + 0.03 * static_cast<double>(j) : 0.3)
                     ? 1
                     : 0;
+    }
   }
   x.col(13) = x.col(12);
   const Selection found = select_features(x, labels, 99);
@@ -107,8 +108,9 @@ TEST_CASE("thresholds and selection agree with entropies that are counted") {
       return bits;
     };
     CHECK(found.information[step] == near(worth(found.features[step]), 1e-10));
-    for (std::size_t later = step; later < 14; ++later)
+    for (std::size_t later = step; later < 14; ++later) {
       CHECK(worth(found.features[later]) <= found.information[step] + 1e-10);
+    }
   }
   // After a perfect feature nothing adds information, and the better of the rest comes next.
   const Matrix<float> easy{{1, 1, 1}, {0, 1, 1}, {0, 1, 1}, {0, 1, 0}, {0, 0, 0}, {0, 0, 0}};

@@ -14,8 +14,9 @@ TEST_CASE("local contrast is m/√2 for a grating, a slope for a ramp, and blind
   const LocalMaps ramp = window(painted(50, 90, [](double, double x) { return 3 * x; }));
   CHECK(ramp.contrast(25, 40) * ramp.luminance(25, 40) == near(3 * sigma, 0.01));
 
-  for (const double level : {0.0, 0.3})
+  for (const double level : {0.0, 0.3}) {
     CHECK(window(flat(31, 700, level)).contrast == flat(31, 700, 0));
+  }
   const LocalMaps half = window(painted(60, 90, [](double, double x) { return x < 45 ? 0.7 : 0; }));
   CHECK(half.contrast(30, 5) == 0);
   CHECK(half.contrast(30, 80) == 0);

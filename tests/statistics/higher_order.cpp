@@ -33,8 +33,9 @@ TEST_CASE("Gabors and log-Gabors pass what their passband says") {
   CHECK(amplitude(logs, 0.15, 15) == near(0.5, 0.01));
   // Both kinds mean the same by a phase.
   const Picture stripes = grating(101, 0.15, 30, 1);
-  for (const int k : {0, 1})
+  for (const int k : {0, 1}) {
     CHECK(logs(stripes)(k, 50, 50) == near(double{gabors(stripes)(k, 50, 50)} / peak, 0.01));
+  }
 }
 
 TEST_CASE("a bank's responses are Gaussian for noise, and the same by maps, sums and patches") {
@@ -96,8 +97,9 @@ TEST_CASE("a shared variance makes a bow tie, whose energies correlate as theory
   CHECK(joint_histogram(y.col(0), y.col(1), {50, 60, 2}, bins).conditional().maxCoeff() == 0);
 
   CHECK(mutual_information(y.col(0), y.col(2)) == near(0, 3e-4));
-  for (const Index n : {50, 200, 800})
+  for (const Index n : {50, 200, 800}) {
     CHECK(mutual_information(y.col(0).head(n), y.col(2).head(n)) < 0.05);
+  }
   const Matrix<float> z = random.normal<float>(100'000, 2);
   CHECK(mutual_information(z.col(0), 0.6F * z.col(0) + 0.8F * z.col(1), 64) ==
         near(-std::log2(0.8), 0.01));

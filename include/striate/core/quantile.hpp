@@ -22,8 +22,9 @@ double quantile(std::vector<Scalar>& values, double share) {
   const double place = share * static_cast<double>(values.size() - 1);
   const auto lower = values.begin() + static_cast<Index>(place);
   std::nth_element(values.begin(), lower, values.end());
-  if (lower + 1 < values.end())
+  if (lower + 1 < values.end()) {
     std::iter_swap(lower + 1, std::min_element(lower + 1, values.end()));
+  }
   return interpolated(values, place);
 }
 

@@ -28,8 +28,9 @@ class Random {
 
   /// Puts the items of a range in random order.
   void shuffle(auto&& items) {
-    for (Index i = std::ssize(items); i > 1; --i)
+    for (Index i = std::ssize(items); i > 1; --i) {
       std::swap(items.data()[i - 1], items.data()[below(i)]);
+    }
   }
 
   double sign() { return (bits() >> 63U) != 0 ? 1 : -1; }

@@ -26,8 +26,9 @@ inline ClassFolders load_classes(const std::filesystem::path& folder,
   detail::require(detail::is_folder(folder), folder.string(), ": it is not a folder");
   ClassFolders all{ImageFiles({folder}, unwanted)};
   std::vector<fs::path> paths;
-  for (std::size_t i = 0; i < all.images.size(); ++i)
+  for (std::size_t i = 0; i < all.images.size(); ++i) {
     paths.push_back(fs::path(all.images.name(i)).lexically_relative(folder));
+  }
   const bool nested = std::ranges::any_of(paths, &fs::path::has_parent_path);
   std::map<std::string, Index> numbers;
   for (const fs::path& path : paths) {
@@ -44,8 +45,9 @@ inline ClassFolders load_classes(const std::filesystem::path& folder,
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();
-    if (!nested || !entry.is_directory() || name.starts_with('.') || numbers.contains(name))
+    if (!nested || !entry.is_directory() || name.starts_with('.') || numbers.contains(name)) {
       continue;
+    }
     // A folder whose images are all unwanted is no class.
     detail::require(
         std::ranges::any_of(fs::recursive_directory_iterator(entry),

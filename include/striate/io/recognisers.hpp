@@ -19,9 +19,9 @@ inline void store_classifier(const LinearClassifier& model, const std::string& p
 }
 
 inline LinearClassifier restore_classifier(const Archive& archive, const std::string& prefix) {
-  const LinearClassifier model{archive.get<float>(prefix + "weights", 2),
-                               archive.get<float>(prefix + "biases", 1).transpose(),
-                               archive.string(prefix + "background") == "true"};
+  LinearClassifier model{archive.get<float>(prefix + "weights", 2),
+                         archive.get<float>(prefix + "biases", 1).transpose(),
+                         archive.string(prefix + "background") == "true"};
   require(model.classes() >= 1 && model.biases.size() == model.classes() &&
               all_finite(model.weights) && all_finite(model.biases),
           "its weights and biases do not agree, or are not finite");

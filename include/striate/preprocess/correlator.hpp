@@ -67,8 +67,9 @@ class Correlator {
       HalfPlane<Scalar> plane(transfers[0].height(), transfers[0].width());
       HalfPlane<Scalar> kept(plane.height(), alone ? 0 : plane.width());
       plane.analyse(pixels.rows(), pixels.cols(), pixel, [&](Index b, Wave<Scalar>* line) {
-        if (b == 0)
+        if (b == 0) {
           line->re.lanes[0] += origin * static_cast<Scalar>(plane.height() * plane.width());
+        }
         if (!alone) std::copy_n(line, plane.width(), kept.band(b));
         const Wave<Scalar>* gains = transfers[0].band(b);
         plane.invert_band(b, [=](Index /*b*/, Index kx) { return line[kx] * conj(gains[kx]); });

@@ -90,8 +90,9 @@ inline std::vector<OperatingPoint> precision_recall(std::vector<Detections> foun
   std::vector<OperatingPoint> curve(1);
   for (std::size_t i = 0; i < found.size(); ++i) {
     std::ranges::stable_sort(found[i], std::greater<>(), &Detection::score);
-    for (std::size_t j = 0; const bool right : correct(found[i], truth[i], window))
+    for (std::size_t j = 0; const bool right : correct(found[i], truth[i], window)) {
       all.emplace_back(found[i][j++].score, right);
+    }
     curve[0].objects += std::ssize(truth[i]);
   }
   std::ranges::sort(all, std::greater<>());

@@ -49,8 +49,9 @@ struct SpectralRepresentation {
     float* out = shares.data();
     for_each_scale(image, [&](Index scale, const Picture& pixels) {
       EachFilter<Histogram> empty;
-      for (const double d : deviations.col(scale))
+      for (const double d : deviations.col(scale)) {
         empty.emplace_back(Bins{-2 * d, 2 * d, bins - 2});
+      }
       for (const Histogram& counts : bank.gather(pixels, empty)) {
         const auto put = [&](double n) {
           *out++ = static_cast<float>(n / static_cast<double>(pixels.size()));
@@ -103,8 +104,9 @@ Fit<Gist> fit_gist(const ImageCollection auto& images, const GistOptions& option
     });
     return all;
   });
-  for (Index i = 0; const Summary& one : responses)
+  for (Index i = 0; const Summary& one : responses) {
     spectral.deviations(i++) = std::max(one.deviation(), 1e-6);
+  }
   auto [components, report] = SignalIca{options.ica}.fit(spectral(images));
   return {{std::move(spectral), std::move(components)}, std::move(report)};
 }

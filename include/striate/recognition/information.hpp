@@ -158,8 +158,9 @@ inline Selection select_features(const Matrix<float>& x, const Labels& labels, I
   while (!heap.empty() && std::ssize(chosen.features) < count) {
     if (heap[0].bound <= 0 && heap[0].own > 0) {
       exhausted = true;
-      for (Entry& entry : heap)
+      for (Entry& entry : heap) {
         entry = {entry.own, entry.own, entry.feature, chosen.features.size()};
+      }
       std::make_heap(heap.begin(), heap.end());
     }
     std::pop_heap(heap.begin(), heap.end());

@@ -34,8 +34,9 @@ class OnlineParts {
     detail::require_label(label, std::ssize(selectors_));
     const Picture& picture = detail::as_picture(image);
     const Searchable searchable(picture);
-    if (options_.cutting.reach && shape_.empty())
+    if (options_.cutting.reach && shape_.empty()) {
       shape_ = {searchable.height(), searchable.width()};
+    }
     detail::require_shape(shape_, searchable.height(), searchable.width());
     std::vector<Fragment> cut;
     while (label != background && std::ssize(cut) < options_.offers) {

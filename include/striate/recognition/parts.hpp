@@ -48,8 +48,9 @@ struct PartsClassifier {
     detail::require_shape(shape, image.height(), image.width());
     float sum = linear.biases(of_class);
     for (Index k = 0; k < std::ssize(fragments); ++k) {
-      if (owners.data()[k] == of_class && fragments.data()[k](image))
+      if (owners.data()[k] == of_class && fragments.data()[k](image)) {
         sum += linear.weights(of_class, k);
+      }
     }
     return sum;
   }

@@ -60,8 +60,9 @@ struct PrimedClassifier {
     auto open = (first >= low.array()).eval();
     if (!open.any() && parts.linear.has_background) return {background, 0};
     if (!open.any()) open.setConstant(true);
-    if (open.count() == 1 && !parts.linear.has_background)
+    if (open.count() == 1 && !parts.linear.has_background) {
       return {std::ranges::find(open, true) - open.begin(), 0};
+    }
     const Searchable searchable(image);
     RowVector<float> second = RowVector<float>::Constant(first.size(), -HUGE_VALF);
     Index tests = 0;
@@ -114,12 +115,14 @@ inline void calibrate(PrimedClassifier& model, const PrimingReport& held_out, do
   for (Index c = 0; c < model.low.size(); ++c) {
     std::vector<float> own;
     std::vector<float> others;
-    for (Index i = 0; const Index label : held_out.labels)
+    for (Index i = 0; const Index label : held_out.labels) {
       (label == c ? own : others).push_back(held_out.scores(i++, c));
+    }
     model.low(c) = static_cast<float>(detail::quantile(own, error));
     model.high(c) = static_cast<float>(detail::quantile(others, 1 - error));
-    if (model.low(c) > model.high(c))
+    if (model.low(c) > model.high(c)) {
       model.low(c) = model.high(c) = (model.low(c) + model.high(c)) / 2;
+    }
   }
 }
 

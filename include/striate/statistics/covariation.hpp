@@ -41,7 +41,7 @@ struct Covariation {
   [[nodiscard]] std::optional<double> correlation(Index i, Index j) const {
     if (count < 2) return std::nullopt;
     const Matrix<double>& c = moments.covariance;
-    if (!(c(checked(i), i) > 0 && c(checked(j), j) > 0)) return std::nullopt;
+    if (std::min(c(checked(i), i), c(checked(j), j)) <= 0) return std::nullopt;
     return std::clamp(c(i, j) / std::sqrt(c(i, i)) / std::sqrt(c(j, j)), -1.0, 1.0);
   }
 

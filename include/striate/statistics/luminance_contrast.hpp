@@ -57,7 +57,8 @@ inline void describe_site(const std::array<float, 9>& l, float contrast, float* 
             .out;
   for (std::size_t b = 0; b < 9; ++b) {
     for (std::size_t a = 0; a < b; ++a) {
-      if (!(a == 3 && b == 5) && !(a == 1 && b == 7)) *row++ = difference(a, b);
+      const bool triplet = (a == 3 && b == 5) || (a == 1 && b == 7);
+      if (!triplet) *row++ = difference(a, b);
     }
   }
 }
