@@ -179,6 +179,18 @@ TEST_CASE("detections are suppressed and scored by the published rule") {
   CHECK(!car.hits({8, 16}, {}));
   const Detections all{{0, 5, 2}, {0, 0, 3}, {0, 75, 1}};
   CHECK(suppress_non_maxima(all, car, 0.3) == Detections{all[1], all[2]});
+  Random random(1);
+  Detections many;
+  for (int i = 0; i < 500; ++i) {
+    many.push_back({random.below(400) - 99, random.below(900) - 300, static_cast<float>(-i)});
+  }
+  const Detections kept = suppress_non_maxima(many, car, 0.1);
+  for (const Detection& one : many) {
+    const auto covers = [&](const Detection& d) {
+      return d.score > one.score && car.overlap(one, d) > 0.1;
+    };
+    CHECK(std::ranges::count(kept, one) == (std::ranges::any_of(kept, covers) ? 0 : 1));
+  }
   const auto curve = precision_recall({all, {}}, {{{0, 0}, {0, 70}}, {{9, 9}}}, car);
   CHECK(at_threshold(curve, 1.5).precision() ==
         0.5);  // the second finds the first one's object again

@@ -3,7 +3,9 @@
 // Windows that are said to hold an object, and how they compare with the truth.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <vector>
 
 #include "striate/core/error.hpp"
@@ -43,12 +45,22 @@ struct Window {
 /// By falling score, without those that a better one which is kept covers by more than `overlap`.
 inline Detections suppress_non_maxima(Detections all, const Window& window, double overlap) {
   std::ranges::stable_sort(all, std::greater<>(), &Detection::score);
+  detail::require(std::min(window.height, window.width) >= 1 && overlap >= 0,
+                  "a window needs sides of at least 1, and the overlap must be at least 0");
   Detections kept;
+  // Windows that overlap lie in neighbouring cells of a grid.
+  std::map<std::array<Index, 2>, Detections> cells;
   for (const Detection& one : all) {
+    const std::array home{one.top / window.height, one.left / window.width};
     const auto covers = [&](const Detection& better) {
       return window.overlap(one, better) > overlap;
     };
-    if (std::ranges::none_of(kept, covers)) kept.push_back(one);
+    const auto is_covered_from = [&](int neighbour) {
+      const auto cell = cells.find({home[0] + neighbour / 3 - 1, home[1] + neighbour % 3 - 1});
+      return cell != cells.end() && std::ranges::any_of(cell->second, covers);
+    };
+    if (std::ranges::any_of(std::array{4, 1, 3, 5, 7, 0, 2, 6, 8}, is_covered_from)) continue;
+    cells[home].push_back(kept.emplace_back(one));
   }
   return kept;
 }
