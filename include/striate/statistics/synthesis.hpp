@@ -102,12 +102,12 @@ xt::xtensor<float, axes> with_phases_of(
   const auto phases =
       detail::FourierVolume::of(other.data(), size, static_cast<float>(summary(other).mean));
   waves.for_each([&](Index t, Index ky, Index kx) {
-    const std::complex<double> turn = phases.get(t, ky, kx);
+    const std::complex<double> theirs = phases.get(t, ky, kx);
     const double power = std::norm(waves.get(t, ky, kx));
     if (t + ky + kx == 0) return;
     // Where `other` has nothing, its phase counts as 0.
     waves.set(t, ky, kx,
-              turn == 0.0 ? std::sqrt(power) : turn * std::sqrt(power / std::norm(turn)));
+              theirs == 0.0 ? std::sqrt(power) : theirs * std::sqrt(power / std::norm(theirs)));
   });
   waves.invert(x.data());
   detail::scale(x.data(), std::ssize(x), 1.0F, mean);
