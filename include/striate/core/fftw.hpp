@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "striate/core/error.hpp"
@@ -26,16 +27,17 @@ auto plan_for(Pair* in, Pair* out, int n) {
     return many(1, &n, lanes, in, nullptr, lanes, 1, out, nullptr, lanes, 1, FFTW_FORWARD,
                 FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
   };
-  static std::map<int, std::conditional_t<std::same_as<Scalar, float>, fftwf_plan, fftw_plan>> all;
+  using Plan = std::conditional_t<std::same_as<Scalar, float>, fftwf_plan, fftw_plan>;
+  static std::map<int, std::shared_ptr<std::remove_pointer_t<Plan>>> all;
   const std::lock_guard lock(planning);
   auto& plan = all[n];
   if constexpr (std::same_as<Scalar, float>) {
-    if (plan == nullptr) plan = make(fftwf_plan_many_dft);
+    if (!plan) plan.reset(make(fftwf_plan_many_dft), fftwf_destroy_plan);
   } else {
-    if (plan == nullptr) plan = make(fftw_plan_many_dft);
+    if (!plan) plan.reset(make(fftw_plan_many_dft), fftw_destroy_plan);
   }
   require(plan != nullptr, "FFTW has no plan for ", n, " points");
-  return plan;
+  return plan.get();
 }
 
 /// Transposes each of `count` small matrices. FFTW wants each real part beside its imaginary one.
