@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "striate/core/memory.hpp"
 #include "striate/core/random.hpp"
 #include "striate/preprocess/geometry.hpp"
 #include "striate/recognition/searchable.hpp"
